@@ -34,6 +34,11 @@ public interface Cloud {
     /** Starts a round of direct reads, which may share what they fetch. */
     Reader reader(Purpose purpose);
 
+    /** How many threads may share one of its readers. */
+    default int readsAtOnce() {
+        return 1;
+    }
+
     default Reader reader() {
         return reader(Purpose.DECISION);
     }

@@ -22,7 +22,7 @@ public final class Parallel {
 
     /** The results are in the order of the items. The first failure in that order is thrown. */
     public static <T, R> List<R> map(Collection<T> items, int atOnce, Function<T, R> call) {
-        if (items.size() <= 1) {
+        if (items.size() <= 1 || atOnce == 1) {
             return items.stream().map(call).toList();
         }
         ExecutorService threads = Executors.newFixedThreadPool(Math.min(atOnce, items.size()), THREADS);

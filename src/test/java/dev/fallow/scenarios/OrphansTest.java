@@ -217,6 +217,23 @@ class OrphansTest {
     }
 
     @Test
+    void aDiskIsNotDeletedIfItsSnapshotGoesDuringASlowCheck() {
+        AzureObject disk = group.disk("data", "Premium_LRS", 128);
+        rig.traffic().times(1, "^DELETE", (request, service) -> {
+            rig.traffic().times(1, "^GET .*/disks/data$", (read, disks) -> {
+                snapshot().delete();
+                rig.skip(Duration.ofSeconds(45));
+                return disks.get();
+            });
+            return Reply.error(429, "TooManyRequests", "Later.");
+        });
+        rig.start(DELETE_ORPHANS);
+        rig.run(COURSE.multipliedBy(2));
+        assertThat(disk.exists()).isTrue();
+        assertThat(rig.actions(disk)).endsWith("action.failed");
+    }
+
+    @Test
     void aDiskIsNotDeletedIfItsSnapshotGoesFirst() {
         AzureObject disk = group.disk("data", "Premium_LRS", 128);
         rig.traffic().times(1, "^DELETE", (request, service) -> {

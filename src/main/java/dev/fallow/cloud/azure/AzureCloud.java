@@ -149,6 +149,11 @@ public final class AzureCloud implements Cloud {
     }
 
     @Override
+    public int readsAtOnce() {
+        return 16;
+    }
+
+    @Override
     public Reader reader(Purpose purpose) {
         Instant now = wall.instant();
         return new AzureReader(

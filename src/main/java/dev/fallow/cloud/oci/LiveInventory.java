@@ -61,10 +61,10 @@ final class LiveInventory extends OciInventory {
     /** The compartments that refused the list of each optional type. */
     private final SetMultimap<OciType, String> refused = Multimaps.synchronizedSetMultimap(HashMultimap.create());
 
-    private @Nullable Compartments compartments;
+    private volatile @Nullable Compartments compartments;
 
-    /** The compartment of the resource that was read last. */
-    private String home = "";
+    /** The compartments of the resources that have been read. */
+    private final Set<String> homes = ConcurrentHashMap.newKeySet();
 
     /** For a start, it looks no further than the resource's own compartment. */
     LiveInventory(OciClient api, Cloud.Purpose purpose) {
@@ -76,10 +76,11 @@ final class LiveInventory extends OciInventory {
         this(api, Cloud.Purpose.DECISION);
     }
 
-    /** It keeps the lists of other compartments, and reads the tree's tags and the resource's own compartment anew. */
+    /** It keeps the lists of other compartments, and reads the tree's tags and the resources' own compartments anew. */
     LiveInventory again() {
         LiveInventory next = new LiveInventory(api, purpose);
-        next.lists.putAll(Maps.filterKeys(lists, key -> key.contains(" ocid1.") && !key.endsWith(" " + home)));
+        next.lists.putAll(Maps.filterKeys(
+                lists, key -> key.contains(" ocid1.") && homes.stream().noneMatch(home -> key.endsWith(" " + home))));
         next.refusedWhereSkipped.putAll(refusedWhereSkipped);
         return next;
     }
@@ -211,7 +212,9 @@ final class LiveInventory extends OciInventory {
     @Override
     public List<OciDocument> all(OciType type, String region) {
         if (purpose == Cloud.Purpose.START) {
-            return in(type, region, home);
+            return homes.stream()
+                    .flatMap(home -> in(type, region, home).stream())
+                    .toList();
         }
         String key = type + " " + region;
         List<OciDocument> all = lists.get(key);
@@ -320,7 +323,7 @@ final class LiveInventory extends OciInventory {
         OciType type = OciDrivers.knownType(id);
         String region = api.account().regionOf(id);
         Optional<OciDocument> found = api.find(type, region, id);
-        found.ifPresent(document -> home = document.compartment());
+        found.ifPresent(document -> homes.add(document.compartment()));
         if (found.isEmpty()) {
             LiveInventory whole = purpose == Cloud.Purpose.START ? new LiveInventory(api) : this;
             if (whole.all(type, region).stream().anyMatch(other -> other.id().equalsIgnoreCase(id))) {

@@ -138,6 +138,11 @@ public final class OciCloud implements Cloud {
     }
 
     @Override
+    public int readsAtOnce() {
+        return 8;
+    }
+
+    @Override
     public Reader reader(Purpose purpose) {
         return new OciReader(api, new LiveInventory(api, purpose), purpose == Purpose.START);
     }

@@ -6,10 +6,10 @@ import dev.fallow.cloud.oci.client.Compartments;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciType;
 import dev.fallow.model.Words;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /**
@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 public abstract class OciInventory {
     private record Index(OciType type, String region, String field) {}
 
-    private final Map<Index, ListMultimap<String, OciDocument>> indexes = new HashMap<>();
+    private final Map<Index, ListMultimap<String, OciDocument>> indexes = new ConcurrentHashMap<>();
 
     /** The objects of this type in every compartment, except deleted ones. */
     public abstract List<OciDocument> all(OciType type, String region);

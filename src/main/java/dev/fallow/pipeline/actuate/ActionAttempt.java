@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ final class ActionAttempt {
 
     private final Installation installation;
     private final CloudTarget target;
-    private final DependantsCheck dependants;
+    private final Map<String, CloudTarget> targets;
     private final Changes changes;
     private final AdmissionControl admission;
     private final IntentLease lease;
@@ -52,12 +53,12 @@ final class ActionAttempt {
     ActionAttempt(
             Installation installation,
             CloudTarget target,
-            DependantsCheck dependants,
+            Map<String, CloudTarget> targets,
             AdmissionControl admission,
             IntentLease lease) {
         this.installation = installation;
         this.target = target;
-        this.dependants = dependants;
+        this.targets = targets;
         this.changes = target.changes();
         this.admission = admission;
         this.lease = lease;
@@ -113,10 +114,15 @@ final class ActionAttempt {
     }
 
     private void checkAndSend(Intent.@Nullable Work work) {
-        if (isKeptWaiting() || awaitsItsWebhook() || (work != null && !earlierStepsStillApply(work))) {
+        if (isKeptWaiting() || awaitsItsWebhook()) {
             return;
         }
-        FreshCheck check = FreshCheck.take(installation, target, dependants, lease.intent(), lease::wallTime);
+        FreshCheck check = FreshCheck.take(installation, target, targets, lease.intent(), lease::wallTime);
+        if (work != null && check.firstStepIsUndone()) {
+            String why = "The effect of its " + work.steps().get(0).name() + " call is no longer there";
+            lease.write(tx -> ActionOutcomes.failed(tx, lease.intent(), why, false, false));
+            return;
+        }
         if (work != null && work.sends() > 0 && effect(work.step()) != Changes.Effect.ABSENT) {
             // The call whose reply was lost has taken effect after all.
             lease.save(work.accepted(lease.wallTime(), null));
@@ -245,20 +251,6 @@ final class ActionAttempt {
             after.record(tx);
             ActionOutcomes.succeeded(tx, confirmed, aftermath, kept);
         });
-    }
-
-    /**
-     * Checks that the first step is still in effect. The others depend on it: a snapshot before a delete, or a lowered
-     * target before removals.
-     */
-    private boolean earlierStepsStillApply(Intent.Work work) {
-        Step first = work.steps().get(0);
-        if (work.done() == 0 || effect(first) == Changes.Effect.REACHED) {
-            return true;
-        }
-        lease.write(tx -> ActionOutcomes.failed(
-                tx, lease.intent(), "The effect of its " + first.name() + " call is no longer there", false, false));
-        return false;
     }
 
     private FreshCheck readAfterwards() {

@@ -105,8 +105,7 @@ public final class Actuator {
                 lease.write(tx ->
                         ActionOutcomes.abandon(tx, lease.intent(), "Its account is no longer in the configuration"));
             } else {
-                new ActionAttempt(installation, target, new DependantsCheck(installation, targets), admission, lease)
-                        .run();
+                new ActionAttempt(installation, target, targets, admission, lease).run();
             }
         } catch (IntentLease.Lost e) {
             LOG.log(Level.DEBUG, () -> "Intent " + lease.intent().id() + " was called off or taken over");

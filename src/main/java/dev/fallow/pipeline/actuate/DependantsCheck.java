@@ -1,6 +1,10 @@
 package dev.fallow.pipeline.actuate;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.fallow.cloud.Cloud;
+import dev.fallow.cloud.Parallel;
 import dev.fallow.engine.Installation;
 import dev.fallow.engine.wake.MemberNames;
 import dev.fallow.engine.wake.Sequence;
@@ -11,19 +15,36 @@ import dev.fallow.model.telemetry.Signal;
 import dev.fallow.model.telemetry.TrackedResource;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Reads afresh the members of an environment that must be down before another one stops, since someone may just have started one. */
-record DependantsCheck(Installation installation, Map<String, CloudTarget> targets) {
+/**
+ * One round of reads of the members of an environment that must be down before another one stops, since someone may just have started one.
+ *
+ * @param readers by account. A reader keeps the lists that it has fetched, so an account's members share one.
+ */
+record DependantsCheck(Installation installation, Map<String, CloudTarget> targets, Map<String, Cloud.Reader> readers) {
+
+    DependantsCheck(Installation installation, Map<String, CloudTarget> targets) {
+        this(installation, targets, new ConcurrentHashMap<>());
+    }
+
+    /** A round that reads each member anew, but keeps this one's lists of what refers to them. */
+    DependantsCheck again() {
+        return new DependantsCheck(
+                installation, targets, new ConcurrentHashMap<>(Maps.transformValues(readers, Cloud.Reader::again)));
+    }
     /** @throws CloudFailure when one of them cannot be read */
     List<Signal> read(Intent intent) {
         List<TrackedResource> dependants = installation
                 .store()
                 .read(tables -> Sequence.stoppedBefore(tables, installation.config(), intent, installation.now()));
-        // A reader keeps the lists that it has fetched, so an account's members share one.
-        Map<String, Cloud.Reader> readers = new HashMap<>();
+
         if (dependants.isEmpty()) {
             return List.of();
         }
@@ -34,10 +55,30 @@ record DependantsCheck(Installation installation, Map<String, CloudTarget> targe
                         .orElseThrow()
                         .resource(),
                 installation.config());
-        return dependants.stream().map(known -> read(known, readers, names)).toList();
+        // One after another, the reads of a large environment would outlast the fresh check.
+        int atOnce = dependants.stream()
+                .flatMap(known ->
+                        Stream.ofNullable(targets.get(known.resource().place().account())))
+                .mapToInt(target -> target.cloud().readsAtOnce())
+                .min()
+                .orElse(1);
+        // The first of each sort fetches the lists that the rest then share.
+        Set<List<Object>> sorts = new HashSet<>();
+        Map<Boolean, List<TrackedResource>> byBeingFirst =
+                dependants.stream().collect(Collectors.partitioningBy(known -> sorts.add(sortOf(known.resource()))));
+        return Stream.of(true, false)
+                .flatMap(first ->
+                        Parallel.map(requireNonNull(byBeingFirst.get(first)), atOnce, known -> read(known, names))
+                                .stream())
+                .toList();
     }
 
-    private Signal read(TrackedResource known, Map<String, Cloud.Reader> readers, MemberNames names) {
+    private static List<Object> sortOf(Resource member) {
+        return List.of(
+                member.kind(), member.place().subscription(), member.place().region());
+    }
+
+    private Signal read(TrackedResource known, MemberNames names) {
         Resource member = known.resource();
         String account = member.place().account();
         CloudTarget target = targets.get(account);

@@ -1,5 +1,6 @@
 package dev.fallow.pipeline.actuate;
 
+import dev.fallow.cloud.Changes;
 import dev.fallow.cloud.Cloud;
 import dev.fallow.engine.Installation;
 import dev.fallow.engine.MetricRequests;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -26,52 +28,52 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The resource, what refers to it and its latest activity, read directly from the cloud.
+/** All that an action relies on, read directly from the cloud: the resource, what refers to it, its latest activity, the
+ * members of its environments that must be down first, and the effect of the action's first step.
+ *
  * @param reading null where the resource is gone
+ * @param firstStepIsUndone whether a step that the others depend on has lost its effect, as when the snapshot before a delete is gone
  * @param begunAt in wall time
  */
-record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, Instant begunAt) {
+record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, boolean firstStepIsUndone, Instant begunAt) {
     private static final Duration GOOD_FOR = Duration.ofSeconds(30);
     private static final Duration LISTS_GOOD_FOR = Duration.ofMinutes(5);
 
     /**
-     * It also reads the members of its environments that must be down first.
+     * Repeats a check that took too long. If the lists of referring resources are always slow, the third try reuses them.
      *
      * @throws CloudFailure when any part cannot be read, or cannot be read in time
      */
     static FreshCheck take(
             Installation installation,
             CloudTarget target,
-            DependantsCheck check,
+            Map<String, CloudTarget> targets,
             Intent intent,
             Supplier<Instant> wall) {
-        List<Signal> dependants = check.read(intent);
-        FreshCheck own = inTime(installation, target, intent, wall);
-        return new FreshCheck(
-                Stream.concat(own.signals.stream(), dependants.stream()).toList(), own.reading, own.begunAt);
-    }
-
-    /** Repeats a check that took too long. If the lists of referring resources are always slow, the third try reuses them. */
-    private static FreshCheck inTime(
-            Installation installation, CloudTarget target, Intent intent, Supplier<Instant> wall) {
-        FreshCheck first = once(installation, target, reader(target, intent), intent, wall.get());
+        FreshCheck first = once(
+                installation,
+                target,
+                reader(target, intent),
+                new DependantsCheck(installation, targets),
+                intent,
+                wall.get());
         if (first.isFresh(intent, wall.get())) {
             return first;
         }
         Cloud.Reader reader = reader(target, intent);
-        FreshCheck second = once(installation, target, reader, intent, wall.get());
+        DependantsCheck dependants = new DependantsCheck(installation, targets);
+        FreshCheck second = once(installation, target, reader, dependants, intent, wall.get());
         if (second.isFresh(intent, wall.get())) {
             return second;
         }
-        FreshCheck third = once(installation, target, reader.again(), intent, wall.get());
+        FreshCheck third = once(installation, target, reader.again(), dependants.again(), intent, wall.get());
         if (third.isFresh(intent, wall.get()) && Times.isWithin(LISTS_GOOD_FOR, second.begunAt, wall.get())) {
             return third;
         }
         // A restore must be sent however slow the cloud is. The resource itself was read last, so it is as fresh as
         // possible.
         if (intent.action().restores()) {
-            return new FreshCheck(third.signals, third.reading, wall.get());
+            return new FreshCheck(third.signals, third.reading, third.firstStepIsUndone, wall.get());
         }
         throw new CloudFailure(
                 "the fresh check takes longer than " + Times.say(GOOD_FOR) + ", so its result is out of date");
@@ -91,6 +93,23 @@ record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, Instant
     }
 
     private static FreshCheck once(
+            Installation installation,
+            CloudTarget target,
+            Cloud.Reader reader,
+            DependantsCheck dependants,
+            Intent intent,
+            Instant begunAt) {
+        Intent.Work work = intent.work();
+        boolean undone = work != null
+                && work.done() > 0
+                && target.changes().effect(work.steps().get(0), intent) != Changes.Effect.REACHED;
+        List<Signal> others = dependants.read(intent);
+        FreshCheck own = ofSubject(installation, target, reader, intent, begunAt);
+        return new FreshCheck(
+                Stream.concat(own.signals.stream(), others.stream()).toList(), own.reading, undone, begunAt);
+    }
+
+    private static FreshCheck ofSubject(
             Installation installation, CloudTarget target, Cloud.Reader reader, Intent intent, Instant begunAt) {
         ResourceRef subject = intent.subject();
         TrackedResource known = known(installation, subject);
@@ -121,7 +140,7 @@ record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, Instant
             requireRead(facts.reading.resource(), samples);
         }
         return new FreshCheck(
-                Stream.concat(facts.signals.stream(), samples.stream()).toList(), facts.reading, begunAt);
+                Stream.concat(facts.signals.stream(), samples.stream()).toList(), facts.reading, false, begunAt);
     }
 
     /** A member that has just been removed has no metrics to give. */
@@ -145,7 +164,7 @@ record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, Instant
         } catch (CloudFailure e) {
             Resource doubted =
                     known(installation, subject).resource().doubted("It has not been read since Fallow changed it");
-            return new FreshCheck(List.of(observation(installation, subject, doubted)), null, begunAt);
+            return new FreshCheck(List.of(observation(installation, subject, doubted)), null, false, begunAt);
         }
     }
 
@@ -155,7 +174,7 @@ record FreshCheck(List<Signal> signals, Cloud.@Nullable Reading reading, Instant
         Signal signal = reading.<Signal>map(read ->
                         observation(installation, subject, target.prices().priced(read.resource(), installation.now())))
                 .orElseGet(() -> new Signal.Gone(subject.key(), installation.now()));
-        return new FreshCheck(List.of(signal), reading.orElse(null), begunAt);
+        return new FreshCheck(List.of(signal), reading.orElse(null), false, begunAt);
     }
 
     /** The observation stays valid for as long as the ingestor's observations do. */

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.engine.Installation;
@@ -27,12 +28,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EnvironmentsTest {
     private static final String NIGHTS =
@@ -228,6 +233,58 @@ class EnvironmentsTest {
         rig.run(MINUTE, Duration.ofSeconds(15));
         assertThat(rig.changes()).isEmpty();
         assertThat(rig.finding(shop.db).next()).contains("It waits for app to stop");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"app", "db"})
+    void aMemberThatIsStartedDuringASlowCheckKeepsTheEarlierOnesRunning(String slow) {
+        shop.web.power("deallocated");
+        shop.app.power("deallocated");
+        begin(NIGHTS);
+        rig.traffic().times(1, "(?i)^GET .*/virtualMachines/" + slow + "$", (request, service) -> {
+            Reply reply = service.get();
+            shop.app.power("running");
+            rig.skip(Duration.ofSeconds(45));
+            return reply;
+        });
+        rig.fallow("stop", "db").done();
+        rig.act();
+        assertThat(rig.changes()).isEmpty();
+        assertThat(rig.finding(shop.db).next()).contains("It waits for app to stop");
+    }
+
+    @Test
+    void aLargeEnvironmentIsReadSideBySideAndStopsThoughItsListsAreAlwaysSlow() {
+        shop.web.power("deallocated");
+        shop.app.power("deallocated");
+        IntStream.range(0, 40)
+                .forEach(number -> rig.azure()
+                        .group("rg-shop-test")
+                        .vm("worker-" + number, "Standard_B2s")
+                        .power("deallocated"));
+        rig.azure().group("rg-shop-test").workspace("lab").cluster("gpu", "Standard_B2s", 0, 4);
+        begin(
+                NIGHTS,
+                "  - {name: floors, kinds: [azure.ml-cluster], scope: all, when: {outside: office}, action: {scale: {to: 0}}}\n");
+        CountDownLatch together = new CountDownLatch(8);
+        List<Boolean> met = new CopyOnWriteArrayList<>();
+        rig.traffic().times(8, "(?i)^GET .*/virtualMachines/worker-\\d+$", (request, service) -> {
+            together.countDown();
+            met.add(Uninterruptibles.awaitUninterruptibly(together, Duration.ofSeconds(10)));
+            return service.get();
+        });
+        rig.traffic().always("^GET .*/workspaces$", (request, service) -> {
+            rig.skip(Duration.ofSeconds(45));
+            return service.get();
+        });
+
+        rig.fallow("stop", "db").done();
+        rig.act();
+        assertThat(Shop.calls(rig.changes())).containsExactly("db deallocate");
+        assertThat(met).hasSize(8).containsOnly(true);
+        assertThat(rig.traffic().matching("/virtualMachines/worker-39$"))
+                .as("one read in each try")
+                .hasSize(3);
     }
 
     @Test
