@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -67,6 +68,30 @@ class SickCloudTest {
             assertThat(scan.err()).contains("no complete reply came from 127.0.0.1 within 8 seconds");
             assertThat(scan.statuses()).doesNotContainValue("due");
         }
+    }
+
+    @Test
+    void aReplyOfMetricsThatTricklesEndsAtItsDeadline() {
+        rig.group().vm("vm", "Standard_B2s");
+        rig.traffic().always("getBatch", (request, service) -> Reply.TRICKLE);
+
+        Outcome scan = rig.set("azure.sandbox.timeout", "5s").scan(Policies.STOP_IDLE);
+
+        assertThat(scan.err()).contains("no complete reply came within 5 seconds");
+        assertThat(scan.statuses()).containsOnly(Map.entry("vm", "unknown"));
+        assertThat(rig.traffic().matching("getBatch")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, due", "99, unknown"})
+    void aReplyOfMetricsThatBreaksOffIsAskedForAgainAndNeverUsedInPart(int times, String status) {
+        rig.group().vm("vm", "Standard_B2s");
+        rig.traffic().times(times, "getBatch", (request, service) -> {
+            String whole = service.get().body();
+            return new Reply(200, Map.of(), whole.substring(0, whole.length() - 2));
+        });
+
+        assertThat(rig.scan(Policies.STOP_IDLE).statuses()).containsOnly(Map.entry("vm", status));
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.fallow.cloud.azure.client;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpHeaders;
@@ -16,10 +18,12 @@ import dev.fallow.cloud.Paging;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Words;
 import dev.fallow.wire.JsonBody;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -182,18 +186,24 @@ public final class ArmClient {
         });
     }
 
-    /** The body of a reply that is too large to read as a tree. */
-    public byte[] post(String url, String body) {
+    /**
+     * For a reply that is too large to hold whole.
+     *
+     * @param reader is called again if the call is tried again
+     */
+    public <T> T post(String url, String body, Function<InputStream, T> reader) {
+        AtomicReference<T> result = new AtomicReference<>();
+        DeadlineClient.BodyReader keep = stream -> result.set(reader.apply(stream));
         return guarded(() -> {
             try (HttpResponse response = pipeline.sendSync(
                     new HttpRequest(HttpMethod.POST, url)
                             .setHeader(HttpHeaderName.CONTENT_TYPE, "application/json")
                             .setBody(body),
-                    Context.NONE)) {
+                    new Context(DeadlineClient.BodyReader.class, keep))) {
                 if (response.getStatusCode() != 200) {
                     throw answer(response).failure();
                 }
-                return response.getBodyAsBinaryData().toBytes();
+                return requireNonNull(result.get());
             }
         });
     }

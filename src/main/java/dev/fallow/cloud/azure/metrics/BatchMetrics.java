@@ -50,7 +50,7 @@ public final class BatchMetrics {
     private static final int RESOURCES_PER_CALL = 50;
     private static final int CALLS_AT_ONCE = 8;
 
-    /** A reply holds about 1 MB for each metric and day, and is held whole. Large calls therefore go fewer at a time. */
+    /** A reply holds about 1 MB for each metric and day. Large calls go fewer at a time, so that each ends within its deadline on a slow link. */
     private static final int METRIC_DAYS_AT_ONCE = 45;
 
     private static final Duration LONGEST_SPAN = Duration.ofDays(5);
@@ -223,7 +223,7 @@ public final class BatchMetrics {
                 .reduce((one, other) -> one + " and " + other)
                 .ifPresent(filter -> query.put("filter", filter));
         ArmClient rest = rest(batch.region());
-        return MetricsReply.read(rest.post(
+        return rest.post(
                 rest.url("/subscriptions/" + batch.subscription() + "/metrics:getBatch", VERSION)
                         + query.entrySet().stream()
                                 .map(part -> "&" + part.getKey() + "=" + Urls.escaped(part.getValue()))
@@ -232,7 +232,8 @@ public final class BatchMetrics {
                         "resourceids",
                         resources.stream()
                                 .map(resource -> emitter(resource).id())
-                                .toList()))));
+                                .toList())),
+                MetricsReply::read);
     }
 
     private ArmClient rest(String region) {

@@ -6,12 +6,15 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.google.common.primitives.Floats;
 import dev.fallow.model.telemetry.TimeSeries;
 import java.io.IOException;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The points of one time series. A scan reads tens of millions, so they go straight from the parser into arrays, and a time that every
@@ -20,13 +23,15 @@ import java.util.List;
 @JsonDeserialize(using = MetricPoints.Reader.class)
 final class MetricPoints {
     private static final int USUAL_SIZE = 320;
-    private static final int FIGURES = 4;
-
     private int size;
-    private long[] slots = new long[USUAL_SIZE];
+    private int[] slots;
 
-    /** For each point its average, maximum, total and minimum, with NaN for one that it lacks. */
-    private float[] values = new float[FIGURES * USUAL_SIZE];
+    /** Only the figures that the reply gives, with NaN for a point that lacks one. */
+    private final Map<AzureMetric.Aggregation, float[]> figures = new EnumMap<>(AzureMetric.Aggregation.class);
+
+    private MetricPoints(int expected) {
+        slots = new int[Math.max(USUAL_SIZE, expected)];
+    }
 
     int size() {
         return size;
@@ -37,18 +42,16 @@ final class MetricPoints {
     }
 
     float value(int point, AzureMetric.Aggregation aggregation) {
-        int first = FIGURES * point;
-        return switch (aggregation) {
-            case AVERAGE -> values[first];
-            case MAXIMUM -> values[first + 1];
-            case TOTAL -> values[first + 2];
-            // Azure gives zero for a minute that it has not counted yet, so the average stands in.
-            case MINIMUM -> values[first + 3] > 0 ? values[first + 3] : values[first];
-        };
+        float[] given = figures.get(aggregation);
+        float value = given == null ? Float.NaN : given[point];
+        // Azure gives zero for a minute that it has not counted yet, so the average stands in.
+        return aggregation != AzureMetric.Aggregation.MINIMUM || value > 0
+                ? value
+                : value(point, AzureMetric.Aggregation.AVERAGE);
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Time(char[] text, long slot) {}
+    private record Time(char[] text, int slot) {}
 
     /** The times of the series that was read last, in order. */
     private static final class Times extends ArrayList<Time> {}
@@ -60,7 +63,7 @@ final class MetricPoints {
                 context.setAttribute(Times.class, new Times());
             }
             Times times = (Times) context.getAttribute(Times.class);
-            MetricPoints points = new MetricPoints();
+            MetricPoints points = new MetricPoints(times.size());
             require(parser, parser.isExpectedStartArrayToken());
             for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
                 if (token != JsonToken.VALUE_NULL) {
@@ -74,10 +77,9 @@ final class MetricPoints {
 
     private void add(JsonParser parser, List<Time> times) throws IOException {
         if (size == slots.length) {
-            slots = Arrays.copyOf(slots, Math.max(times.size(), 2 * size));
-            values = Arrays.copyOf(values, FIGURES * slots.length);
+            slots = Arrays.copyOf(slots, 2 * size);
+            figures.replaceAll((aggregation, values) -> Floats.concat(values, TimeSeries.gaps(size)));
         }
-        Arrays.fill(values, FIGURES * size, FIGURES * (size + 1), Float.NaN);
         boolean dated = false;
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             parser.nextToken();
@@ -86,10 +88,10 @@ final class MetricPoints {
                     slots[size] = slot(parser, times);
                     dated = true;
                 }
-                case "average" -> values[FIGURES * size] = number(parser);
-                case "maximum" -> values[FIGURES * size + 1] = number(parser);
-                case "total" -> values[FIGURES * size + 2] = number(parser);
-                case "minimum" -> values[FIGURES * size + 3] = number(parser);
+                case "average" -> keep(AzureMetric.Aggregation.AVERAGE, parser);
+                case "maximum" -> keep(AzureMetric.Aggregation.MAXIMUM, parser);
+                case "total" -> keep(AzureMetric.Aggregation.TOTAL, parser);
+                case "minimum" -> keep(AzureMetric.Aggregation.MINIMUM, parser);
                 default -> parser.skipChildren();
             }
         }
@@ -97,7 +99,16 @@ final class MetricPoints {
         size++;
     }
 
-    private long slot(JsonParser parser, List<Time> times) throws IOException {
+    private void keep(AzureMetric.Aggregation aggregation, JsonParser parser) throws IOException {
+        float[] values = figures.get(aggregation);
+        if (values == null) {
+            values = TimeSeries.gaps(slots.length);
+            figures.put(aggregation, values);
+        }
+        values[size] = number(parser);
+    }
+
+    private int slot(JsonParser parser, List<Time> times) throws IOException {
         require(parser, parser.hasToken(JsonToken.VALUE_STRING));
         char[] text = parser.getTextCharacters();
         int from = parser.getTextOffset();
@@ -113,7 +124,8 @@ final class MetricPoints {
             times.subList(size, times.size()).clear();
             times.add(new Time(
                     Arrays.copyOfRange(text, from, until),
-                    TimeSeries.slotOf(OffsetDateTime.parse(parser.getText()).toInstant())));
+                    Math.toIntExact(TimeSeries.slotOf(
+                            OffsetDateTime.parse(parser.getText()).toInstant()))));
         }
         return times.get(size).slot();
     }

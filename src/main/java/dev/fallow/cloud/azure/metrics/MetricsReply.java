@@ -1,7 +1,5 @@
 package dev.fallow.cloud.azure.metrics;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -12,6 +10,7 @@ import dev.fallow.error.Causes;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Words;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,19 +19,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A reply of the batch API. It can hold a few hundred thousand points, so it is bound to records and not read as a tree. */
-record MetricsReply(List<Emitter> values) {
+record MetricsReply(@Nullable List<Emitter> values) {
     static final String INTERVAL = "PT5M";
 
     private static final ObjectReader READER = JsonMapper.builder()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            // A failure of the connection must not be taken for a fault in the text.
+            .disable(DeserializationFeature.WRAP_EXCEPTIONS)
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.SKIP))
             .build()
             .readerFor(MetricsReply.class);
-
-    MetricsReply {
-        requireNonNull(values, "the reply holds no metrics");
-    }
 
     record Emitter(@Nullable String interval, @Nullable List<Named> value) {}
 
@@ -59,10 +56,13 @@ record MetricsReply(List<Emitter> values) {
     record Line(@Nullable MetricPoints data) {}
 
     /** By each metric's own id, in lower case, which starts with its resource's. */
-    static Map<String, Named> read(byte[] body) {
+    static Map<String, Named> read(InputStream body) {
         try {
             Map<String, Named> metrics = new HashMap<>();
-            READER.<MetricsReply>readValue(body).values().stream()
+            Optional.ofNullable(READER.<MetricsReply>readValue(body))
+                    .map(MetricsReply::values)
+                    .orElseThrow(() -> new CloudFailure("the reply holds no metrics"))
+                    .stream()
                     // At a coarser grain most slots would look like gaps.
                     .filter(emitter ->
                             emitter.interval() == null || emitter.interval().equalsIgnoreCase(INTERVAL))

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fallow.model.telemetry.Metric;
+import java.io.ByteArrayInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -15,7 +16,8 @@ class MetricsReplyTest {
         String reply =
                 "{'values': [{'value': [{'id': 'm', 'timeseries': [{'data': [{'timeStamp': '2027-01-04T00:00:00Z', 'average': "
                         + average + ", 'minimum': " + minimum + "}]}]}]}]}";
-        MetricPoints points = MetricsReply.read(reply.replace('\'', '"').getBytes(UTF_8))
+        MetricPoints points = MetricsReply.read(
+                        new ByteArrayInputStream(reply.replace('\'', '"').getBytes(UTF_8)))
                 .get("m")
                 .series()
                 .get(0);
