@@ -1,5 +1,7 @@
 package dev.fallow.health;
 
+import dev.fallow.model.finding.Address;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.fallow.engine.ActiveConfiguration;
@@ -159,15 +161,8 @@ record HealthChecks(Tables tables, ActiveConfiguration config, Instant now, Inst
                 .toList();
         return Stream.of(stuck)
                 .filter(any -> !stuck.isEmpty())
-                .map(
-                        any -> Sighting.of(
-                                new Problem(
-                                        Problem.Type.NOTICES_STUCK,
-                                        "",
-                                        (stuck.size() == NOTICES_SEARCHED ? "At least " : "")
-                                                + Words.count(stuck.size(), "notice") + " could not be delivered",
-                                        first(stuck.stream().map(notice -> requireNonNull(notice.problem()))),
-                                        "Check the channel's token or URL with 'fallow doctor', and that the channel still exists. An action with a grace period waits until its notice is delivered.")));
+                .map(any -> new Sighting(new Problem(Problem.Type.NOTICES_STUCK, "", (stuck.size() == NOTICES_SEARCHED ? "At least " : "") + Words.count(stuck.size(), "notice") + " could not be delivered", first(stuck.stream().map(notice -> requireNonNull(notice.problem()))), "Check the channel's token or URL with 'fallow doctor', and that the channel still exists. An action with a grace period waits until its notice is delivered. Other notices are dropped after a day."),
+    stuck.stream().filter(notice -> notice.reader() == Notice.Reader.POLICY || notice.ownerHints().isEmpty()).flatMap(notice -> Stream.ofNullable(notice.channel())).map(Address::toString).collect(Collectors.toSet()), true));
     }
 
     private Stream<Sighting> agents() {

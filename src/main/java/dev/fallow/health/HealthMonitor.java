@@ -1,5 +1,7 @@
 package dev.fallow.health;
 
+import com.google.common.collect.Streams;
+
 import com.google.common.base.Strings;
 import dev.fallow.audit.AuditEntry;
 import dev.fallow.audit.AuditEvent;
@@ -39,6 +41,9 @@ public final class HealthMonitor {
     /** The stages that find these tell people themselves. */
     private static final Set<Problem.Type> TOLD_ELSEWHERE =
             Set.of(Problem.Type.POLICIES_REJECTED, Problem.Type.PROTECTIONS_UNMATCHED);
+
+    /** Far fewer than a notice gets before it is given up. */
+    private static final int TRIES_BEFORE_RENEWAL = 100;
 
     private final Installation installation;
     private final List<Address> fallbacks;
@@ -104,11 +109,13 @@ public final class HealthMonitor {
         Episode.Alert alert = known.map(Episode::alert).orElse(null);
         boolean due = alert == null
                 ? sighting.alerts() && !Times.isWithin(HealthChecks.patience(problem.type()), firstSeen, wallTime)
-                : !alert.members().containsAll(sighting.members())
+                : problem.type() != Problem.Type.NOTICES_STUCK && !alert.members().containsAll(sighting.members())
                         && !Times.isWithin(BETWEEN_ALERTS, alert.at(), wallTime);
         if (due) {
             alert = new Episode.Alert(tx.ids().next(), wallTime, sighting.members());
-            raise(tx, problem, alert.token());
+            raise(tx, problem, alert);
+        } else if (alert != null && problem.type() == Problem.Type.NOTICES_STUCK) {
+            keepTrying(tx, alert, wallTime);
         }
         Episode episode = new Episode(problem, sighting.members(), firstSeen, alert);
         if (!known.equals(Optional.of(episode))) {
@@ -116,16 +123,34 @@ public final class HealthMonitor {
         }
     }
 
-    private void raise(Transaction tx, Problem problem, String token) {
+    /**
+     * Other notices are given up or withdrawn, which does not show that delivery works. The alert goes to each failing
+     * address and is never given up, so the problem lasts until it arrives there or that address is no longer in use.
+     */
+    private void keepTrying(Transaction tx, Episode.Alert alert, Instant wallTime) {
+        tx.tables().notices().of(alert.token()).stream()
+                .filter(notice -> notice.tries() > TRIES_BEFORE_RENEWAL)
+                .forEach(notice -> {
+                    if (notice.channel() == null || addressesInUse(tx.config()).anyMatch(notice.channel()::equals)) {
+                        tx.tables().notices().putOff(notice.withTries(TRIES_BEFORE_RENEWAL / 2), wallTime);
+                    }
+                });
+    }
+
+    private Stream<Address> addressesInUse(ActiveConfiguration config) {
+        AccountSettings settings = config.accountSettings();
+        return Streams.concat(fallbacks.stream(), settings.copyTo().stream(), settings.operators().stream().map(Address::parse),
+                settings.accounts().keySet().stream().flatMap(account -> settings.channelOf(account).stream()),
+                config.policies().policies().stream().flatMap(policy -> Stream.ofNullable(policy.audience().channel()))).filter(settings::reaches);
+    }
+
+    private void raise(Transaction tx, Problem problem, Episode.Alert alert) {
         tx.log(entry(AuditEvent.HEALTH_FAILED, problem.summary(), problem)
                 .with("details", problem.details())
                 .with("fix", problem.fix()));
         if (!TOLD_ELSEWHERE.contains(problem.type())) {
             LOG.log(Level.WARNING, problem::summary);
-            tell(
-                    tx,
-                    problem,
-                    token,
+            tell(tx, problem, alert, alert.token(),
                     problem.summary(),
                     Stream.concat(
                                     problem.details().stream(),
@@ -144,10 +169,7 @@ public final class HealthMonitor {
             // An alert that arrived after its all-clear would be taken for a new one.
             tx.tables().notices().withdraw(alert.token());
             tx.log(entry(AuditEvent.HEALTH_CLEARED, problem.cleared(), problem));
-            tell(
-                    tx,
-                    problem,
-                    tx.ids().next(),
+            tell(tx, problem, alert, tx.ids().next(),
                     problem.cleared(),
                     List.of("The problem was: " + StringUtils.uncapitalize(problem.summary()) + "."));
         }
@@ -159,7 +181,7 @@ public final class HealthMonitor {
                 .with("subject", Strings.emptyToNull(problem.subject()));
     }
 
-    private void tell(Transaction tx, Problem problem, String token, String headline, List<String> lines) {
+    private void tell(Transaction tx, Problem problem, Episode.Alert alert, String token, String headline, List<String> lines) {
         AccountSettings settings = tx.config().accountSettings();
         NoticeCard card = new NoticeCard(token, NoticeCard.Type.NEWS, null, null, headline, lines);
         List<Address> channels = new ArrayList<>(channels(tx.config()));
@@ -168,6 +190,7 @@ public final class HealthMonitor {
         if (everyWay) {
             // The usual way may be the one that is failing.
             channels.addAll(fallbacks);
+            alert.members().stream().sorted().map(Address::parse).forEach(channels::add);
             settings.operators().stream()
                     .filter(any -> byMail)
                     .map(Address::parse)

@@ -1,5 +1,8 @@
 package dev.fallow.scenarios;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static dev.fallow.testing.Policies.OFFICE;
 import static dev.fallow.testing.Policies.STOP_IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -163,6 +166,27 @@ class HealthTest {
         rig.traffic().mend();
         minutes(15);
         assertThat(rig.mail()).hasSize(2).last().asString().contains("Notices are getting through again");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void stuckNoticesClearOnlyOnceDeliveryWorks(boolean givenUp) {
+        AzureObject vm = rig.group().vm("vm", "Standard_B2s");
+        rig.traffic().always("chat.postMessage", (request, service) -> request.form().get("channel").equals("#team") ? Reply.ok(Map.of("ok", false, "error", "internal_error")) : service.get());
+        rig.start((givenUp ? Policies.withoutNotice(STOP_IDLE) : STOP_IDLE) + "    notify: {channel: \"#team\"}\n");
+        minutes(35);
+        assertThat(rig.audit("health.failed")).hasSize(1);
+
+        vm.delete();
+        rig.store().update(tables -> tables.notices().tried(10).forEach(notice -> tables.notices().putOff(notice.withTries(1_440), rig.now())));
+        minutes(20);
+        assertThat(rig.audit("notice.failed")).filteredOn(row -> row.reason().contains("Given up")).hasSize(givenUp ? 1 : 0);
+        assertThat(rig.audit("health.cleared")).isEmpty();
+
+        rig.traffic().mend();
+        minutes(15);
+        assertThat(rig.audit("health.cleared")).hasSize(1);
+        assertThat(told("#team")).last().asString().startsWith("Notices are getting through again");
     }
 
     @Test

@@ -65,6 +65,11 @@ public record Notice(
         }
     }
 
+    /** With its tries counted from this number, which puts off the time at which it is given up. */
+    public Notice withTries(int count) {
+        return new Notice(id, card, reader, ownerHints, channel, createdAt, count, problem, cause);
+    }
+
     public Notice failed(Cause kind, String why) {
         return new Notice(id, card, reader, ownerHints, channel, createdAt, tries + 1, why, kind);
     }
