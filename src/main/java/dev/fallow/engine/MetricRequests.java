@@ -1,5 +1,10 @@
 package dev.fallow.engine;
 
+import java.util.function.Function;
+import java.util.Optional;
+import dev.fallow.cloud.Read;
+import com.google.common.base.Suppliers;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.fallow.cloud.Cloud;
@@ -30,8 +35,10 @@ import java.util.function.Supplier;
 
 /** One round of metric requests to a cloud. Resources that need the same time span share calls. */
 public final class MetricRequests {
+    /** After this many real failures the cause is an outage, which further direct reads would only add to. */
+    private static final int FAILURES_CHECKED = 3;
     private final Map<Span, Map<String, Resource>> wanted = new LinkedHashMap<>();
-    private final Map<String, Set<String>> owners = new HashMap<>();
+    private final Map<String, Map<String, Resource>> owners = new HashMap<>();
     private boolean forSizing;
 
     /** Memory and disk figures more than double a reply, so they are fetched only if a policy judges sizes. */
@@ -42,7 +49,7 @@ public final class MetricRequests {
     /** @param measured the resource itself, or one of its members */
     public void want(Resource resource, Resource measured, Span span) {
         wanted.computeIfAbsent(span, any -> new LinkedHashMap<>()).put(measured.key(), measured);
-        owners.computeIfAbsent(measured.key(), any -> new LinkedHashSet<>()).add(resource.key());
+        owners.computeIfAbsent(measured.key(), any -> new LinkedHashMap<>()).put(resource.key(), resource);
     }
 
     /**
@@ -103,6 +110,9 @@ public final class MetricRequests {
         Measurement leftOut =
                 new Measurement.Failed(new ReadProblem(cloud.account(), "metrics", "the reply left a resource out"));
         Set<ReadProblem> failures = new LinkedHashSet<>();
+        Supplier<Cloud.Reader> reader = Suppliers.memoize(cloud::reader);
+        Map<String, Read<Optional<Cloud.Reading>>> readings = new HashMap<>();
+        Function<Resource, Read<Optional<Cloud.Reading>>> direct = owner -> readings.computeIfAbsent(owner.key(), any -> Read.of(() -> reader.get().read(owner.kind(), owner.id())));
         wanted.forEach((span, some) -> {
             Map<String, Measurement> measured =
                     cloud.measure(List.copyOf(some.values()), span, metrics).byResource();
@@ -118,9 +128,12 @@ public final class MetricRequests {
                 if (measurement instanceof Measurement.Read read) {
                     samples.addAll(signals(key, read.history(), now));
                 } else if (measurement instanceof Measurement.Failed failed) {
-                    failures.add(failed.problem());
-                    samples.addAll(
-                            signals(key, MetricHistory.notRead(failed.problem().message()), now));
+                    boolean gone = !failures.contains(failed.problem()) && failures.size() < FAILURES_CHECKED && isGone(key, direct);
+                    if (!gone) {
+                        failures.add(failed.problem());
+                    }
+                    // One that is gone has no history either, so that nothing takes it for idle before the next listing.
+                    samples.addAll(signals(key, MetricHistory.notRead(gone ? "it no longer exists" : failed.problem().message()), now));
                 }
             });
         });
@@ -140,6 +153,11 @@ public final class MetricRequests {
                 .anyMatch(metric -> held.get().of(metric.getKey()).hasSampleIn(span));
     }
 
+    /** Whether the cloud says that it was deleted, or has left its parent, since it was listed. */
+    private boolean isGone(String measured, Function<Resource, Read<Optional<Cloud.Reading>>> direct) {
+        return requireNonNull(owners.get(measured)).values().stream().allMatch(owner -> direct.apply(owner) instanceof Read.Done<Optional<Cloud.Reading>> done && done.value().map(Cloud.Reading::resource).filter(found -> found.key().equals(measured) || found.measured().stream().anyMatch(part -> part.key().equals(measured))).isEmpty());
+    }
+
     /** Drops failed reads of old history, because they do not make the recent samples unreliable. */
     public static List<Signal.Samples> withoutFailures(List<Signal.Samples> past) {
         return past.stream()
@@ -148,7 +166,7 @@ public final class MetricRequests {
     }
 
     private List<Signal.Samples> signals(String measured, MetricHistory history, Instant now) {
-        return requireNonNull(owners.get(measured)).stream()
+        return requireNonNull(owners.get(measured)).keySet().stream()
                 .map(owner -> new Signal.Samples(owner, owner.equals(measured) ? null : measured, now, history))
                 .toList();
     }
