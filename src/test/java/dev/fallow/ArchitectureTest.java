@@ -55,7 +55,7 @@ class ArchitectureTest {
         "requests, " + CORE,
         "notify, requests " + CORE,
         "agent, requests " + CORE,
-        "scan, finance.pricing " + CORE,
+        "scan, prometheus finance.pricing " + CORE,
         "backtest, scan finance.pricing " + CORE,
         "plan, scan requests " + CORE,
         "health, " + CORE,

@@ -47,7 +47,7 @@ public final class StoredState implements AutoCloseable {
     /** Empty where no daemon has left its state in the data folder. A scan does not depend on a database server. */
     public static Scan.Known knownToAScan(Configuration configuration) {
         if (!new DataFolder(configuration).holdsDatabase()) {
-            return Scan.Known.NOTHING;
+            return Scan.Known.only(configuration.prometheus());
         }
         try (StoredState state = new StoredState(configuration)) {
             Map<String, BilledRate> rates = Rates.stored(state.store);
@@ -56,7 +56,8 @@ public final class StoredState implements AutoCloseable {
                     tables.agentReports().keySet(),
                     rates,
                     tables.budgetStatuses().all(),
-                    coverage));
+                    coverage,
+                    configuration.prometheus()));
         }
     }
 

@@ -1,14 +1,11 @@
 package dev.fallow.engine;
 
-import java.util.function.Function;
-import java.util.Optional;
-import dev.fallow.cloud.Read;
-import com.google.common.base.Suppliers;
-
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import dev.fallow.cloud.Cloud;
 import dev.fallow.cloud.Measurement;
+import dev.fallow.cloud.Read;
 import dev.fallow.model.ReadProblem;
 import dev.fallow.model.Span;
 import dev.fallow.model.resource.Kinds;
@@ -29,14 +26,17 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One round of metric requests to a cloud. Resources that need the same time span share calls. */
 public final class MetricRequests {
     /** After this many real failures the cause is an outage, which further direct reads would only add to. */
     private static final int FAILURES_CHECKED = 3;
+
     private final Map<Span, Map<String, Resource>> wanted = new LinkedHashMap<>();
     private final Map<String, Map<String, Resource>> owners = new HashMap<>();
     private boolean forSizing;
@@ -112,7 +112,8 @@ public final class MetricRequests {
         Set<ReadProblem> failures = new LinkedHashSet<>();
         Supplier<Cloud.Reader> reader = Suppliers.memoize(cloud::reader);
         Map<String, Read<Optional<Cloud.Reading>>> readings = new HashMap<>();
-        Function<Resource, Read<Optional<Cloud.Reading>>> direct = owner -> readings.computeIfAbsent(owner.key(), any -> Read.of(() -> reader.get().read(owner.kind(), owner.id())));
+        Function<Resource, Read<Optional<Cloud.Reading>>> direct = owner -> readings.computeIfAbsent(
+                owner.key(), any -> Read.of(() -> reader.get().read(owner.kind(), owner.id())));
         wanted.forEach((span, some) -> {
             Map<String, Measurement> measured =
                     cloud.measure(List.copyOf(some.values()), span, metrics).byResource();
@@ -128,12 +129,21 @@ public final class MetricRequests {
                 if (measurement instanceof Measurement.Read read) {
                     samples.addAll(signals(key, read.history(), now));
                 } else if (measurement instanceof Measurement.Failed failed) {
-                    boolean gone = !failures.contains(failed.problem()) && failures.size() < FAILURES_CHECKED && isGone(key, direct);
+                    boolean gone = !failures.contains(failed.problem())
+                            && failures.size() < FAILURES_CHECKED
+                            && isGone(key, direct);
                     if (!gone) {
                         failures.add(failed.problem());
                     }
-                    // One that is gone has no history either, so that nothing takes it for idle before the next listing.
-                    samples.addAll(signals(key, MetricHistory.notRead(gone ? "it no longer exists" : failed.problem().message()), now));
+                    // One that is gone has no history either, so that nothing takes it for idle before the next
+                    // listing.
+                    samples.addAll(signals(
+                            key,
+                            MetricHistory.notRead(
+                                    gone
+                                            ? "it no longer exists"
+                                            : failed.problem().message()),
+                            now));
                 }
             });
         });
@@ -155,7 +165,14 @@ public final class MetricRequests {
 
     /** Whether the cloud says that it was deleted, or has left its parent, since it was listed. */
     private boolean isGone(String measured, Function<Resource, Read<Optional<Cloud.Reading>>> direct) {
-        return requireNonNull(owners.get(measured)).values().stream().allMatch(owner -> direct.apply(owner) instanceof Read.Done<Optional<Cloud.Reading>> done && done.value().map(Cloud.Reading::resource).filter(found -> found.key().equals(measured) || found.measured().stream().anyMatch(part -> part.key().equals(measured))).isEmpty());
+        return requireNonNull(owners.get(measured)).values().stream()
+                .allMatch(owner -> direct.apply(owner) instanceof Read.Done<Optional<Cloud.Reading>> done
+                        && done.value()
+                                .map(Cloud.Reading::resource)
+                                .filter(found -> found.key().equals(measured)
+                                        || found.measured().stream()
+                                                .anyMatch(part -> part.key().equals(measured)))
+                                .isEmpty());
     }
 
     /** Drops failed reads of old history, because they do not make the recent samples unreliable. */

@@ -1,7 +1,5 @@
 package dev.fallow.health;
 
-import dev.fallow.model.finding.Address;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.fallow.engine.ActiveConfiguration;
@@ -10,6 +8,7 @@ import dev.fallow.engine.wake.Sequence;
 import dev.fallow.model.Times;
 import dev.fallow.model.Words;
 import dev.fallow.model.booking.Booking;
+import dev.fallow.model.finding.Address;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.finding.Notice;
 import dev.fallow.model.finding.PendingRestore;
@@ -161,8 +160,21 @@ record HealthChecks(Tables tables, ActiveConfiguration config, Instant now, Inst
                 .toList();
         return Stream.of(stuck)
                 .filter(any -> !stuck.isEmpty())
-                .map(any -> new Sighting(new Problem(Problem.Type.NOTICES_STUCK, "", (stuck.size() == NOTICES_SEARCHED ? "At least " : "") + Words.count(stuck.size(), "notice") + " could not be delivered", first(stuck.stream().map(notice -> requireNonNull(notice.problem()))), "Check the channel's token or URL with 'fallow doctor', and that the channel still exists. An action with a grace period waits until its notice is delivered. Other notices are dropped after a day."),
-    stuck.stream().filter(notice -> notice.reader() == Notice.Reader.POLICY || notice.ownerHints().isEmpty()).flatMap(notice -> Stream.ofNullable(notice.channel())).map(Address::toString).collect(Collectors.toSet()), true));
+                .map(any -> new Sighting(
+                        new Problem(
+                                Problem.Type.NOTICES_STUCK,
+                                "",
+                                (stuck.size() == NOTICES_SEARCHED ? "At least " : "")
+                                        + Words.count(stuck.size(), "notice") + " could not be delivered",
+                                first(stuck.stream().map(notice -> requireNonNull(notice.problem()))),
+                                "Check the channel's token or URL with 'fallow doctor', and that the channel still exists. An action with a grace period waits until its notice is delivered. Other notices are dropped after a day."),
+                        stuck.stream()
+                                .filter(notice -> notice.reader() == Notice.Reader.POLICY
+                                        || notice.ownerHints().isEmpty())
+                                .flatMap(notice -> Stream.ofNullable(notice.channel()))
+                                .map(Address::toString)
+                                .collect(Collectors.toSet()),
+                        true));
     }
 
     private Stream<Sighting> agents() {

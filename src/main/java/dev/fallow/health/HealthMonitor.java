@@ -1,8 +1,7 @@
 package dev.fallow.health;
 
-import com.google.common.collect.Streams;
-
 import com.google.common.base.Strings;
+import com.google.common.collect.Streams;
 import dev.fallow.audit.AuditEntry;
 import dev.fallow.audit.AuditEvent;
 import dev.fallow.engine.ActiveConfiguration;
@@ -109,7 +108,8 @@ public final class HealthMonitor {
         Episode.Alert alert = known.map(Episode::alert).orElse(null);
         boolean due = alert == null
                 ? sighting.alerts() && !Times.isWithin(HealthChecks.patience(problem.type()), firstSeen, wallTime)
-                : problem.type() != Problem.Type.NOTICES_STUCK && !alert.members().containsAll(sighting.members())
+                : problem.type() != Problem.Type.NOTICES_STUCK
+                        && !alert.members().containsAll(sighting.members())
                         && !Times.isWithin(BETWEEN_ALERTS, alert.at(), wallTime);
         if (due) {
             alert = new Episode.Alert(tx.ids().next(), wallTime, sighting.members());
@@ -139,9 +139,15 @@ public final class HealthMonitor {
 
     private Stream<Address> addressesInUse(ActiveConfiguration config) {
         AccountSettings settings = config.accountSettings();
-        return Streams.concat(fallbacks.stream(), settings.copyTo().stream(), settings.operators().stream().map(Address::parse),
-                settings.accounts().keySet().stream().flatMap(account -> settings.channelOf(account).stream()),
-                config.policies().policies().stream().flatMap(policy -> Stream.ofNullable(policy.audience().channel()))).filter(settings::reaches);
+        return Streams.concat(
+                        fallbacks.stream(),
+                        settings.copyTo().stream(),
+                        settings.operators().stream().map(Address::parse),
+                        settings.accounts().keySet().stream().flatMap(account -> settings.channelOf(account).stream()),
+                        config.policies().policies().stream()
+                                .flatMap(policy ->
+                                        Stream.ofNullable(policy.audience().channel())))
+                .filter(settings::reaches);
     }
 
     private void raise(Transaction tx, Problem problem, Episode.Alert alert) {
@@ -150,7 +156,11 @@ public final class HealthMonitor {
                 .with("fix", problem.fix()));
         if (!TOLD_ELSEWHERE.contains(problem.type())) {
             LOG.log(Level.WARNING, problem::summary);
-            tell(tx, problem, alert, alert.token(),
+            tell(
+                    tx,
+                    problem,
+                    alert,
+                    alert.token(),
                     problem.summary(),
                     Stream.concat(
                                     problem.details().stream(),
@@ -169,7 +179,11 @@ public final class HealthMonitor {
             // An alert that arrived after its all-clear would be taken for a new one.
             tx.tables().notices().withdraw(alert.token());
             tx.log(entry(AuditEvent.HEALTH_CLEARED, problem.cleared(), problem));
-            tell(tx, problem, alert, tx.ids().next(),
+            tell(
+                    tx,
+                    problem,
+                    alert,
+                    tx.ids().next(),
                     problem.cleared(),
                     List.of("The problem was: " + StringUtils.uncapitalize(problem.summary()) + "."));
         }
@@ -181,7 +195,8 @@ public final class HealthMonitor {
                 .with("subject", Strings.emptyToNull(problem.subject()));
     }
 
-    private void tell(Transaction tx, Problem problem, Episode.Alert alert, String token, String headline, List<String> lines) {
+    private void tell(
+            Transaction tx, Problem problem, Episode.Alert alert, String token, String headline, List<String> lines) {
         AccountSettings settings = tx.config().accountSettings();
         NoticeCard card = new NoticeCard(token, NoticeCard.Type.NEWS, null, null, headline, lines);
         List<Address> channels = new ArrayList<>(channels(tx.config()));

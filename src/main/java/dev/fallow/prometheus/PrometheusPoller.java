@@ -1,7 +1,6 @@
 package dev.fallow.prometheus;
 
 import com.google.common.collect.Iterators;
-import com.google.common.primitives.Longs;
 import dev.fallow.engine.Installation;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Span;
@@ -10,7 +9,6 @@ import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.Mount;
 import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Signal;
-import dev.fallow.model.telemetry.TimeSeries;
 import dev.fallow.model.telemetry.TrackedResource;
 import dev.fallow.policy.Condition;
 import dev.fallow.policy.parse.PolicyReader;
@@ -33,14 +31,6 @@ import java.util.stream.Stream;
 /** Reads every machine's samples from Prometheus, oldest first, and publishes them as signals. */
 public final class PrometheusPoller {
     private static final Duration AFTER_A_FAILURE = Duration.ofMinutes(1);
-
-    /** Keeps a reply to some tens of megabytes, however many machines there are. */
-    private static final long SAMPLES_IN_A_REPLY = 300_000;
-
-    private static final long FEWEST_SLOTS = 24;
-
-    /** A week, which is well within Prometheus's 11,000 points and the 32 days of Azure's service. */
-    private static final long MOST_SLOTS = 2_016;
 
     private static final int SIGNALS_AT_ONCE = 1_000;
 
@@ -112,7 +102,7 @@ public final class PrometheusPoller {
                 .collect(Collectors.toCollection(HashSet::new)));
         String failure = null;
         try {
-            read(machines, known, watchingDisks, new Span(TimeSeries.startOf(TimeSeries.slotOf(from)), now));
+            read(machines, known, watchingDisks, new Span(from, now));
         } catch (CloudFailure e) {
             failure = e.reason();
             if (!failed) {
@@ -136,10 +126,7 @@ public final class PrometheusPoller {
                                                 .failure()
                                         != null)
                         .collect(Collectors.toSet()));
-        Duration stride = TimeSeries.SLOT.multipliedBy(
-                Longs.constrainToRange(SAMPLES_IN_A_REPLY / Math.max(1, machines.size()), FEWEST_SLOTS, MOST_SLOTS));
-        for (Instant from = whole.from(); from.isBefore(now); from = from.plus(stride)) {
-            Span span = new Span(from, Times.earlier(now, from.plus(stride)));
+        for (Span span : Readings.parts(whole, machines.size())) {
             Readings readings = new Readings(
                     api, span, !watchingDisks.isEmpty() && span.until().isAfter(now.minus(Mount.PAST)));
             List<Signal> signals = new ArrayList<>();

@@ -2,12 +2,15 @@ package dev.fallow.prometheus;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import dev.fallow.model.Span;
+import dev.fallow.model.Times;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.Mount;
 import dev.fallow.model.telemetry.Signal;
 import dev.fallow.model.telemetry.TimeSeries;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -25,6 +28,14 @@ import java.util.stream.Stream;
 final class Readings {
     private static final double BYTES_IN_A_GB = 1L << 30;
 
+    /** Keeps a reply to some tens of megabytes, however many machines there are. */
+    private static final long SAMPLES_IN_A_REPLY = 300_000;
+
+    private static final long FEWEST_SLOTS = 24;
+
+    /** A week, which is well within Prometheus's 11,000 points and the 32 days of Azure's service. */
+    private static final long MOST_SLOTS = 2_016;
+
     private final Span span;
     private final Map<Query, Map<PrometheusApi.Source, TimeSeries>> answers = new EnumMap<>(Query.class);
     private final Map<String, List<PrometheusApi.Source>> mounts;
@@ -39,6 +50,18 @@ final class Readings {
                 .filter(source -> !source.mount().isEmpty())
                 .sorted(Comparator.comparing(PrometheusApi.Source::mount))
                 .collect(Collectors.groupingBy(PrometheusApi.Source::machine));
+    }
+
+    /** Divides a span into those that one query can ask for, oldest first. */
+    static List<Span> parts(Span whole, int machines) {
+        Duration stride = TimeSeries.SLOT.multipliedBy(
+                Longs.constrainToRange(SAMPLES_IN_A_REPLY / Math.max(1, machines), FEWEST_SLOTS, MOST_SLOTS));
+        return Stream.iterate(
+                        TimeSeries.startOf(TimeSeries.slotOf(whole.from())),
+                        whole.until()::isAfter,
+                        from -> from.plus(stride))
+                .map(from -> new Span(from, Times.earlier(whole.until(), from.plus(stride))))
+                .toList();
     }
 
     /** It has no series for a machine that Prometheus does not know. */

@@ -8,13 +8,18 @@ import dev.fallow.model.Progress;
 import dev.fallow.model.ReadProblem;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.Situation;
+import dev.fallow.prometheus.OneOffReader;
 import dev.fallow.rules.Rulebook;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -69,9 +74,18 @@ public final class AccountReader {
     }
 
     public void read(List<Cloud> clouds, Consumer<Seen> judge) {
+        // Matching Prometheus's series by name needs the names in every account.
+        Map<Cloud, Listing> listed = new IdentityHashMap<>();
+        Optional<OneOffReader> prometheus = known.prometheus().map(settings -> {
+            clouds.forEach(cloud -> listed.put(cloud, list(cloud)));
+            return new OneOffReader(
+                    settings,
+                    listed.values().stream()
+                            .flatMap(listing -> listing.resources().stream())
+                            .toList());
+        });
         for (Cloud cloud : clouds) {
-            progress.at("Listing " + cloud.account(), 0, Progress.UNKNOWN);
-            Listing listing = cloud.list(rulebook.policies().kinds());
+            Listing listing = Objects.requireNonNullElseGet(listed.remove(cloud), () -> list(cloud));
             problems.addAll(listing.problems());
             notes.addAll(listing.notes());
             listing.unreadableKinds()
@@ -85,17 +99,25 @@ public final class AccountReader {
                     .map(prices::sized)
                     .sorted(Resource.BY_PLACE)
                     .toList();
-            ScanMetrics metrics = new ScanMetrics(cloud, rulebook, known.budgetStatuses(), now, problems);
+            ScanMetrics metrics = new ScanMetrics(cloud, prometheus, rulebook, known.budgetStatuses(), now, problems);
             inTurn(
                     resources,
                     metrics,
                     judged -> progress.at("Judging " + cloud.account(), judged, resources.size()),
                     resource -> judge.accept(new Seen(resource, metrics, prices)));
+            prometheus
+                    .flatMap(OneOffReader::failure)
+                    .ifPresent(why -> problems.add(new ReadProblem(cloud.account(), "metrics from Prometheus", why)));
             prices.failure()
                     .ifPresent(why ->
                             notes.add("The price list of account " + cloud.account() + " cannot be read: " + why));
             prices.builtInSource().ifPresent(source -> notes.add("Some prices are from the built-in table: " + source));
         }
+    }
+
+    private Listing list(Cloud cloud) {
+        progress.at("Listing " + cloud.account(), 0, Progress.UNKNOWN);
+        return cloud.list(rulebook.policies().kinds());
     }
 
     int resources() {

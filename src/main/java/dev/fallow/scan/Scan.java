@@ -12,17 +12,18 @@ import dev.fallow.model.money.Exchange;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.money.Total;
 import dev.fallow.model.resource.Action;
-import dev.fallow.model.resource.Caution;
 import dev.fallow.model.resource.Kind;
 import dev.fallow.model.resource.OwnerHint;
 import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.policy.UnmatchedProtections;
+import dev.fallow.prometheus.PrometheusSettings;
 import dev.fallow.rules.AtStake;
 import dev.fallow.rules.OwnerResolver;
 import dev.fallow.rules.Rulebook;
 import dev.fallow.rules.Rules;
+import dev.fallow.rules.condition.Idleness;
 import dev.fallow.rules.condition.ScheduleWindow;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -134,7 +135,7 @@ public record Scan(
     }
 
     /**
-     * What a daemon or an import has left in the data folder.
+     * What a scan uses besides the clouds: what a daemon or an import has left in the data folder, and Prometheus.
      *
      * @param withAgent the keys of the machines whose agents report
      */
@@ -142,8 +143,13 @@ public record Scan(
             Set<String> withAgent,
             Map<String, BilledRate> rates,
             List<BudgetStatus> budgetStatuses,
-            List<BillCoverage> coverage) {
-        public static final Known NOTHING = new Known(Set.of(), Map.of(), List.of(), List.of());
+            List<BillCoverage> coverage,
+            Optional<PrometheusSettings> prometheus) {
+        public static final Known NOTHING = only(Optional.empty());
+
+        public static Known only(Optional<PrometheusSettings> prometheus) {
+            return new Known(Set.of(), Map.of(), List.of(), List.of(), prometheus);
+        }
     }
 
     /** What the reports are about, with each resource counted once, and only where no saving already counts it. */
@@ -182,8 +188,7 @@ public record Scan(
             if (resource.kind().is(Kind.Trait.HOSTS_AGENT)
                     && resource.usage().power() == PowerState.RUNNING
                     && !withAgent.contains(resource.key())) {
-                resource.cautions(Caution.Type.UNMEASURED).stream()
-                        .findFirst()
+                Idleness.unmeasured(seen.situation())
                         .ifPresent(why -> unseen.add(new Unseen(
                                 resource.id(),
                                 resource.name(),

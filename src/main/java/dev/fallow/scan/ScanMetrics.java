@@ -13,21 +13,27 @@ import dev.fallow.model.telemetry.GuestState;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.Mount;
+import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Signal;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.policy.Condition;
 import dev.fallow.policy.PolicySet;
+import dev.fallow.prometheus.OneOffReader;
 import dev.fallow.rules.Rulebook;
 import dev.fallow.rules.Rules;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Fetches the metrics that a scan needs: recent ones for every resource, and then older history for the quiet ones. It holds only those
@@ -40,12 +46,14 @@ final class ScanMetrics {
     private final List<BudgetStatus> budgetStatuses;
     private final Instant now;
     private final Cloud cloud;
+    private final Optional<OneOffReader> prometheus;
     private final Rulebook rulebook;
     private final PolicySet policies;
     private final Collection<ReadProblem> problems;
 
     ScanMetrics(
             Cloud cloud,
+            Optional<OneOffReader> prometheus,
             Rulebook rulebook,
             List<BudgetStatus> budgetStatuses,
             Instant now,
@@ -53,6 +61,7 @@ final class ScanMetrics {
         this.budgetStatuses = budgetStatuses;
         this.now = now;
         this.cloud = cloud;
+        this.prometheus = prometheus;
         this.rulebook = rulebook;
         this.policies = rulebook.policies();
         this.problems = problems;
@@ -60,14 +69,11 @@ final class ScanMetrics {
 
     /** Guest logs are asked for by subscription, so this takes all of an account's resources at once. */
     void readDisks(List<Resource> resources) {
-        for (Signal.Disks disks : cloud.disks(
-                resources.stream().filter(policies::watchesDisks).toList(),
-                new Span(now.minus(Mount.PAST), now),
-                problems)) {
-            guests.put(disks.key(), new GuestState(null, disks.mounts()));
-            disks.entries().forEach(entry -> mounts.add(entry.mount().keyIn(disks.key())));
-            disks.entries().forEach(entry -> histories.put(entry.mount().keyIn(disks.key()), entry.history(now)));
-        }
+        List<Resource> watched =
+                resources.stream().filter(policies::watchesDisks).toList();
+        Span span = new Span(now.minus(Mount.PAST), now);
+        cloud.disks(watched, span, problems).forEach(this::take);
+        prometheus.ifPresent(reader -> reader.disks(watched, span).forEach(this::take));
     }
 
     boolean needsPast(Resource resource) {
@@ -82,7 +88,7 @@ final class ScanMetrics {
                         mounts,
                         waiting.stream()
                                 .flatMap(resource -> resource.measured().stream())
-                                .map(Resource::key)
+                                .flatMap(part -> Stream.of(part.key(), PrometheusHistory.keyOf(part.key())))
                                 .collect(Collectors.toSet())));
     }
 
@@ -93,9 +99,11 @@ final class ScanMetrics {
                         .forEach(
                                 part -> recent.want(resource, part, new Span(MetricHistory.reach(window, now), now)))));
         take(recent.fetch(cloud, policies.metrics(), this::held, now, problems));
+        readPrometheus(resources, policies::lookBack);
     }
 
     void readPast(List<Resource> resources) {
+        readPrometheus(resources, any -> Optional.of(Condition.Idle.PAST));
         MetricRequests past = new MetricRequests();
         resources.stream()
                 .filter(resource -> Rules.needsPast(policies, situation(resource), now))
@@ -127,6 +135,30 @@ final class ScanMetrics {
     Situation situation(Resource resource) {
         return Situation.atFirstSight(resource, histories, guests.getOrDefault(resource.key(), GuestState.UNSEEN), now)
                 .under(budgetStatuses);
+    }
+
+    /** One answer holds every machine, so all are read for the longest window that any needs. */
+    private void readPrometheus(List<Resource> resources, Function<Resource, Optional<Duration>> window) {
+        prometheus.ifPresent(reader -> {
+            List<Resource> wanted = resources.stream()
+                    .filter(resource -> window.apply(resource).isPresent())
+                    .toList();
+            wanted.stream()
+                    .flatMap(resource -> window.apply(resource).stream())
+                    .max(Comparator.naturalOrder())
+                    .ifPresent(longest -> reader.histories(wanted, new Span(MetricHistory.reach(longest, now), now))
+                            .forEach((key, history) -> histories.merge(key, history, MetricHistory::overlaid)));
+        });
+    }
+
+    private void take(Signal.Disks disks) {
+        guests.put(
+                disks.key(), guests.getOrDefault(disks.key(), GuestState.UNSEEN).alsoWith(disks.mounts(), now));
+        for (Signal.Disks.Entry entry : disks.entries()) {
+            String key = entry.mount().keyIn(disks.key());
+            mounts.add(key);
+            histories.merge(key, entry.history(now), MetricHistory::overlaid);
+        }
     }
 
     private MetricHistory held(String key, Instant from) {

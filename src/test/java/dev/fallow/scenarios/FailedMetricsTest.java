@@ -108,18 +108,27 @@ class FailedMetricsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aMachineThatIsDeletedDuringTheReadIsNeitherAFailedReadNorIdle(boolean inAFleet) {
-        AzureObject doomed = inAFleet ? rig.group().fleet("fleet", "Standard_D4s_v5", 2, 0).machines("Spot").get(0) : rig.group().vm("vm", "Standard_B2s");
+        AzureObject doomed = inAFleet
+                ? rig.group()
+                        .fleet("fleet", "Standard_D4s_v5", 2, 0)
+                        .machines("Spot")
+                        .get(0)
+                : rig.group().vm("vm", "Standard_B2s");
         rig.traffic().times(1, "metrics:getBatch", (request, service) -> {
             doomed.delete();
             return service.get();
         });
-        rig.start("  - {name: idle, kinds: [azure.vm, azure.fleet], scope: all, when: {idle: {for: 2h}}, action: report}\n");
+        rig.start(
+                "  - {name: idle, kinds: [azure.vm, azure.fleet], scope: all, when: {idle: {for: 2h}}, action: report}\n");
 
         assertThat(problems()).isEqualTo("[]");
-        assertThat(rig.findings()).filteredOn(finding -> finding.name().equals(inAFleet ? "fleet" : "vm")).singleElement().satisfies(finding -> {
-            assertThat(finding.status()).isEqualTo(Status.UNKNOWN);
-            assertThat(finding.reason()).contains("it no longer exists");
-        });
+        assertThat(rig.findings())
+                .filteredOn(finding -> finding.name().equals(inAFleet ? "fleet" : "vm"))
+                .singleElement()
+                .satisfies(finding -> {
+                    assertThat(finding.status()).isEqualTo(Status.UNKNOWN);
+                    assertThat(finding.reason()).contains("it no longer exists");
+                });
     }
 
     private String problems() {

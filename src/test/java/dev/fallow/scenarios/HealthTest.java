@@ -1,8 +1,5 @@
 package dev.fallow.scenarios;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.fallow.testing.Policies.OFFICE;
 import static dev.fallow.testing.Policies.STOP_IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HealthTest {
     private static final String OPS = "ops@example.com";
@@ -172,15 +171,25 @@ class HealthTest {
     @ValueSource(booleans = {true, false})
     void stuckNoticesClearOnlyOnceDeliveryWorks(boolean givenUp) {
         AzureObject vm = rig.group().vm("vm", "Standard_B2s");
-        rig.traffic().always("chat.postMessage", (request, service) -> request.form().get("channel").equals("#team") ? Reply.ok(Map.of("ok", false, "error", "internal_error")) : service.get());
+        rig.traffic()
+                .always(
+                        "chat.postMessage",
+                        (request, service) -> request.form().get("channel").equals("#team")
+                                ? Reply.ok(Map.of("ok", false, "error", "internal_error"))
+                                : service.get());
         rig.start((givenUp ? Policies.withoutNotice(STOP_IDLE) : STOP_IDLE) + "    notify: {channel: \"#team\"}\n");
         minutes(35);
         assertThat(rig.audit("health.failed")).hasSize(1);
 
         vm.delete();
-        rig.store().update(tables -> tables.notices().tried(10).forEach(notice -> tables.notices().putOff(notice.withTries(1_440), rig.now())));
+        rig.store()
+                .update(tables -> tables.notices()
+                        .tried(10)
+                        .forEach(notice -> tables.notices().putOff(notice.withTries(1_440), rig.now())));
         minutes(20);
-        assertThat(rig.audit("notice.failed")).filteredOn(row -> row.reason().contains("Given up")).hasSize(givenUp ? 1 : 0);
+        assertThat(rig.audit("notice.failed"))
+                .filteredOn(row -> row.reason().contains("Given up"))
+                .hasSize(givenUp ? 1 : 0);
         assertThat(rig.audit("health.cleared")).isEmpty();
 
         rig.traffic().mend();

@@ -5,11 +5,14 @@ import static dev.fallow.testing.Policies.STOP_IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fallow.demo.sandbox.Reply;
+import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Status;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.PrometheusHistory;
+import dev.fallow.requests.OpenFinding;
+import dev.fallow.testing.Outcome;
 import dev.fallow.testing.PretendPrometheus;
 import dev.fallow.testing.Rig;
 import java.time.Duration;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -118,6 +122,57 @@ class PrometheusTest {
         assertThat(rig.changes())
                 .as("once it is taken out of the configuration")
                 .contains("POST " + measured.id() + "/deallocate");
+    }
+
+    @Test
+    void aScanJudgesByPrometheusAsTheDaemonDoes() {
+        rig.skip(Duration.between(rig.now(), Instant.now()));
+        measure(GPU, trainer, at -> 0);
+        measure(GPU, rig.group().vm("busy-gpu", GPU_SIZE), at -> 90);
+        measure("node_cpu", rig.group().vm("busy-cpu", "Standard_B2s"), at -> 60);
+        rig.group().vm("unseen", GPU_SIZE);
+        rig.group().vm("other", "Standard_B2s");
+        Map<String, String> data = Map.of("resource_id", trainer.id(), "mountpoint", "/data");
+        prometheus.add("node_filesystem_avail_bytes", data, at -> 1L << 30);
+        prometheus.add("node_filesystem_size_bytes", data, at -> 100L << 30);
+
+        Outcome scan = rig.scan(STOP_IDLE);
+        assertThat(scan.statuses()).isEqualTo(Map.of("trainer", "due", "other", "due", "unseen", "unknown"));
+        assertThat(scan.json().path("unseen").findValuesAsText("name")).containsExactly("unseen");
+        assertThat(rig.scan(
+                                "  - {name: full, kinds: [azure.vm], action: report, when: {disk-full: {free-below: 5GB}}}\n")
+                        .out())
+                .contains("/data has 1 GB free of 100");
+
+        prometheus.fail(any -> Reply.empty(503));
+        Outcome failed = rig.scan(STOP_IDLE);
+        assertThat(failed.exit()).isEqualTo(1);
+        assertThat(failed.statuses().values()).containsOnly("unknown");
+        assertThat(failed.err()).contains("metrics from Prometheus");
+    }
+
+    @Test
+    void aSizeMustAlsoSuitTheDemandThatOnlyPrometheusShows() {
+        rig.skip(Duration.between(rig.now(), Instant.now()));
+        Function<String, AzureObject> light =
+                name -> rig.group().vm(name, "Standard_D8s_v5").doing(Workload.steady(20, 2_000));
+        Instant peak = rig.now().minus(Duration.ofDays(5));
+        measure("node_memory", light.apply("light"), at -> 20);
+        measure(
+                "node_memory",
+                light.apply("hungry"),
+                at -> Duration.between(peak, at).abs().toHours() < 1 ? 70 : 20);
+        measure(GPU, light.apply("with-a-gpu"), at -> 90);
+        String sizes =
+                "  - {name: sizes, kinds: [azure.vm], scope: all, when: {oversized: {over: 7d}}, action: resize}\n";
+        assertThat(rig.scan(sizes).statuses()).isEqualTo(Map.of("light", "due"));
+
+        rig.start(sizes);
+        rig.run(Duration.ofMinutes(15));
+        assertThat(rig.findings()).extracting(OpenFinding::name).containsExactly("light");
+
+        prometheus.fail(any -> Reply.empty(503));
+        assertThat(rig.scan(sizes).statuses().values()).containsOnly("unknown");
     }
 
     @Test

@@ -93,11 +93,7 @@ public final class Idleness {
         if (unread.isPresent()) {
             return unread;
         }
-        Optional<Reason> unmeasured = situation.resource().cautions(Caution.Type.UNMEASURED).stream()
-                .findFirst()
-                .filter(any -> !isOnlyItsGpuUnmeasured(situation.resource())
-                        || !PrometheusHistory.reports(situation, Metric.GPU))
-                .map(Reason::valueOf);
+        Optional<Reason> unmeasured = unmeasured(situation).map(Reason::valueOf);
         AgentState agent = situation.guest().agent();
         if (agent == null) {
             return unmeasured.or(() -> situation
@@ -116,6 +112,14 @@ public final class Idleness {
         boolean gpuUnseen = situation.resource().hasGpu() && gpu != null && gpu.count() == 0;
         return agent.blindness()
                 .or(() -> gpuUnseen ? Optional.of(ReasonCode.AGENT_CANNOT_READ_GPU.of()) : Optional.empty());
+    }
+
+    /** What neither the cloud nor Prometheus measures of it. */
+    public static Optional<String> unmeasured(Situation situation) {
+        return situation.resource().cautions(Caution.Type.UNMEASURED).stream()
+                .findFirst()
+                .filter(any -> !isOnlyItsGpuUnmeasured(situation.resource())
+                        || !PrometheusHistory.reports(situation, Metric.GPU));
     }
 
     private static Optional<Reason> use(Condition.Idle idle, Situation situation, Instant now) {

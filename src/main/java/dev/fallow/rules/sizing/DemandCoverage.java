@@ -7,6 +7,7 @@ import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.sizing.Sizing;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
+import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.model.telemetry.TimeSeries;
 import dev.fallow.rules.condition.ConditionResult;
@@ -62,6 +63,10 @@ final class DemandCoverage {
         }
         if (history.failure() != null || fetched == null) {
             return unknown(history.whyNotRead().orElse(ReasonCode.NO_DATA_READ.of(Metric.CPU.label())));
+        }
+        Optional<Reason> unread = PrometheusHistory.of(situation).whyNotRead();
+        if (unread.isPresent()) {
+            return unknown(unread.get());
         }
         if (TimeSeries.slotOf(fetched.from()) > first) {
             return unknown(ReasonCode.LOADING_HISTORY.of(

@@ -13,6 +13,7 @@ import dev.fallow.model.sizing.SizeHistory;
 import dev.fallow.model.sizing.SizeHistory.Peak;
 import dev.fallow.model.sizing.Sizing;
 import dev.fallow.model.telemetry.Metric;
+import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.model.telemetry.TimeSeries;
 import dev.fallow.model.telemetry.WorkRecord;
@@ -152,7 +153,7 @@ public record Oversize(ConditionResult result, @Nullable Size target, double run
         if (machine.usage().power() != PowerState.RUNNING && !policy.acts()) {
             return Optional.of(ReasonCode.POWER.of("Not running"));
         }
-        if (machine.hasGpu()) {
+        if (machine.hasGpu() || PrometheusHistory.reports(situation, Metric.GPU)) {
             return Optional.of(Reason.valueOf("A machine with a GPU is not resized"));
         }
         return sizing.smaller().isEmpty() && !sizing.unknown()
@@ -176,13 +177,10 @@ public record Oversize(ConditionResult result, @Nullable Size target, double run
                             .max()
                             .orElse(0);
             Optional<Peak> peak = Stream.concat(
-                            PeakDemand.highest(
-                                    metric,
-                                    situation.history().of(metric),
-                                    TimeSeries.slotOf(oldest),
-                                    TimeSeries.slotOf(now),
-                                    bearable)
-                                    .stream(),
+                            PeakDemand.sources(metric, situation).stream()
+                                    .flatMap(series -> PeakDemand.highest(
+                                            metric, series, TimeSeries.slotOf(oldest), TimeSeries.slotOf(now), bearable)
+                                            .stream()),
                             situation.pastWork().sizes().peaks().stream()
                                     .filter(old -> old.metric().equals(metric.name())
                                             && !old.at().isBefore(oldest)))

@@ -5,6 +5,7 @@ import dev.fallow.model.sizing.SizeHistory;
 import dev.fallow.model.sizing.SizeHistory.Peak;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
+import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.model.telemetry.TimeSeries;
 import dev.fallow.model.telemetry.WorkRecord;
@@ -65,6 +66,12 @@ public final class PeakDemand {
                 : Optional.of(new Peak(metric.name(), TimeSeries.startOf(series.firstSlot() + at), highest));
     }
 
+    /** The samples from the cloud and from Prometheus. A size must suit the higher demand of the two. */
+    static List<TimeSeries> sources(Metric metric, Situation situation) {
+        return List.of(
+                situation.history().of(metric), PrometheusHistory.of(situation).of(metric));
+    }
+
     /**
      * The average of the samples that there are, so that a gap hides no demand. Network traffic must last throughout,
      * because a counter gives all the traffic of a gap in the one sample that ends it.
@@ -94,13 +101,15 @@ public final class PeakDemand {
         List<Peak> peaks = new ArrayList<>(before.peaks());
         for (Metric metric : METRICS) {
             for (long week = first / WEEK; week * WEEK < end; week++) {
-                highest(
-                                metric,
-                                situation.history().of(metric),
-                                Math.max(first, week * WEEK),
-                                Math.min(end, (week + 1) * WEEK + SLOTS_IN_A_QUARTER_HOUR - 1),
-                                Double.MAX_VALUE)
-                        .ifPresent(peaks::add);
+                for (TimeSeries series : sources(metric, situation)) {
+                    highest(
+                                    metric,
+                                    series,
+                                    Math.max(first, week * WEEK),
+                                    Math.min(end, (week + 1) * WEEK + SLOTS_IN_A_QUARTER_HOUR - 1),
+                                    Double.MAX_VALUE)
+                            .ifPresent(peaks::add);
+                }
             }
         }
         Instant oldest = Times.later(until.minus(WorkRecord.KEPT), Oversize.resizedAt(situation));
