@@ -17,7 +17,6 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -75,7 +74,7 @@ public final class AccountReader {
 
     public void read(List<Cloud> clouds, Consumer<Seen> judge) {
         // Matching Prometheus's series by name needs the names in every account.
-        Map<Cloud, Listing> listed = new IdentityHashMap<>();
+        IdentityHashMap<Cloud, Listing> listed = new IdentityHashMap<>();
         Optional<OneOffReader> prometheus = known.prometheus().map(settings -> {
             clouds.forEach(cloud -> listed.put(cloud, list(cloud)));
             return new OneOffReader(
