@@ -1,5 +1,7 @@
 package dev.fallow.model.telemetry;
 
+import java.util.function.Consumer;
+
 import dev.fallow.model.booking.Demand;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.finding.PendingRestore;
@@ -57,64 +59,23 @@ public record Situation(
     }
 
     public Situation under(List<BudgetStatus> budgets) {
-        return new Situation(
-                observation,
-                track,
-                histories,
-                guest,
-                snoozes,
-                restore,
-                actions,
-                budgets,
-                memberGuests,
-                pastWork,
-                demand);
+        return with(copy -> copy.budgetStatuses = budgets);
     }
 
     public Situation seeingInto(Map<String, GuestState> members) {
-        return new Situation(
-                observation,
-                track,
-                histories,
-                guest,
-                snoozes,
-                restore,
-                actions,
-                budgetStatuses,
-                members,
-                pastWork,
-                demand);
+        return with(copy -> copy.memberGuests = members);
     }
 
     public Situation remembering(PastWork past) {
-        return new Situation(
-                observation,
-                track,
-                histories,
-                guest,
-                snoozes,
-                restore,
-                actions,
-                budgetStatuses,
-                memberGuests,
-                past,
-                demand);
+        return with(copy -> copy.pastWork = past);
     }
 
     /** @param latest the latest actions, which tell a booking's start from one by hand */
     public Situation facing(Demand wanted, List<Intent> latest) {
-        return new Situation(
-                observation,
-                track,
-                histories,
-                guest,
-                snoozes,
-                restore,
-                latest,
-                budgetStatuses,
-                memberGuests,
-                pastWork,
-                wanted);
+        return with(copy -> {
+            copy.demand = wanted;
+            copy.actions = latest;
+        });
     }
 
     /** Its members that have an agent. */
@@ -164,17 +125,22 @@ public record Situation(
     }
 
     public Situation owing(PendingRestore now) {
-        return new Situation(
-                observation,
-                track,
-                histories,
-                guest,
-                snoozes,
-                now,
-                actions,
-                budgetStatuses,
-                memberGuests,
-                pastWork,
-                demand);
+        return with(copy -> copy.restore = now);
+    }
+
+    private Situation with(Consumer<Copy> change) {
+        Copy copy = new Copy();
+        change.accept(copy);
+        return new Situation(observation, track, histories, guest, snoozes, copy.restore, copy.actions, copy.budgetStatuses, copy.memberGuests, copy.pastWork, copy.demand);
+    }
+
+    /** The components that a copy can change. */
+    private final class Copy {
+        PendingRestore restore = restore();
+        List<Intent> actions = actions();
+        List<BudgetStatus> budgetStatuses = budgetStatuses();
+        Map<String, GuestState> memberGuests = memberGuests();
+        PastWork pastWork = pastWork();
+        Demand demand = demand();
     }
 }
