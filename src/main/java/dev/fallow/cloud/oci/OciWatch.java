@@ -63,7 +63,7 @@ final class OciWatch implements CloudWatch {
         if (last == null || last.compartments().isEmpty()) {
             return new Feed(List.of(), null);
         }
-        int lists = last.inventory().listCount()
+        int lists = last.inventory().lists().count()
                 / (last.compartments().size() * api.account().regions().size());
         return feed.next(last.compartments(), Math.max(1, lists), reader, firstSince, now);
     }
@@ -133,7 +133,7 @@ final class OciWatch implements CloudWatch {
                     isResource.test(type) ? Optional.of(api.read(type, region, event.subject())) : Optional.empty();
             document.ifPresent(read::add);
             // An attachment, a launch or a termination changes what uses the resources around it.
-            if (document.filter(one -> !one.isGone() && last.inventory().hasListed(one))
+            if (document.filter(one -> !one.isGone() && last.inventory().lists().hasListed(one))
                     .isEmpty()) {
                 relinked.add(List.of(region, event.compartment()));
             }
@@ -142,7 +142,7 @@ final class OciWatch implements CloudWatch {
                 .keeping((list, documents) ->
                         isResource.test(list.type()) || !relinked.contains(List.of(list.region(), list.compartment())));
         inventory.adoptTreeOf(last.inventory());
-        read.forEach(inventory::replace);
+        read.forEach(inventory.lists()::replace);
         Set<String> direct = read.stream().map(OciDocument::id).collect(Collectors.toSet());
         List<OciDocument> around = relinked.stream()
                 .flatMap(place -> drivers.stream()
