@@ -11,6 +11,7 @@ import dev.fallow.model.sizing.SizeCatalogue;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.Signal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +112,19 @@ public interface Cloud {
          * @throws CloudFailure when the cloud does not say
          */
         Optional<Reading> read(Kind kind, String id);
+
+        /**
+         * Reads a known resource, and gives what it finds as an observation, or else as gone.
+         *
+         * @param at a time before the read, so that a slow reply cannot replace newer news
+         * @throws CloudFailure when the cloud does not say
+         */
+        default Signal observe(Resource known, UnaryOperator<Resource> priced, Instant at, Duration goodFor) {
+            return read(known.kind(), known.id())
+                    .<Signal>map(
+                            read -> new Signal.Observation(priced.apply(read.resource()), at, at.plus(goodFor), true))
+                    .orElseGet(() -> new Signal.Gone(known.key(), at));
+        }
 
         /** A round that keeps this one's lists of referrers, but reads the resource, its locks and its group anew. */
         default Reader again() {

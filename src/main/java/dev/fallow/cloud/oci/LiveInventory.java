@@ -1,42 +1,27 @@
 package dev.fallow.cloud.oci;
 
-import dev.fallow.cloud.oci.listing.CompartmentLister;
-import dev.fallow.cloud.oci.listing.CompartmentTree;
-import dev.fallow.cloud.oci.listing.KeptLists;
-import dev.fallow.cloud.oci.listing.ListCache;
-import dev.fallow.cloud.oci.listing.ListCalls;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Multimaps;
-import com.google.common.collect.SetMultimap;
 import dev.fallow.cloud.Cloud;
 import dev.fallow.cloud.Parallel;
 import dev.fallow.cloud.Read;
 import dev.fallow.cloud.oci.client.Compartments;
 import dev.fallow.cloud.oci.client.OciClient;
 import dev.fallow.cloud.oci.client.OciDocument;
-import dev.fallow.cloud.oci.client.OciHttp;
 import dev.fallow.cloud.oci.client.OciType;
-import dev.fallow.cloud.oci.client.Service;
+import dev.fallow.cloud.oci.listing.CompartmentLister;
+import dev.fallow.cloud.oci.listing.CompartmentTree;
+import dev.fallow.cloud.oci.listing.KeptLists;
+import dev.fallow.cloud.oci.listing.ListCache;
+import dev.fallow.cloud.oci.listing.ListCalls;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.ReadProblem;
-import dev.fallow.model.Words;
-import dev.fallow.wire.Urls;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lists each type from its own service when it is first needed, and only once. OCI Search is not used, because it lags
@@ -114,7 +99,6 @@ final class LiveInventory extends OciInventory {
                 () -> api.listFor(parent, type, field));
     }
 
-
     @Override
     boolean skips(String compartment) {
         return tree.skips(compartment);
@@ -133,12 +117,16 @@ final class LiveInventory extends OciInventory {
     @Override
     public List<OciDocument> all(OciType type, String region) {
         if (purpose == Cloud.Purpose.START) {
-            return homes.stream().flatMap(home -> in(type, region, home).stream()).toList();
+            return homes.stream()
+                    .flatMap(home -> in(type, region, home).stream())
+                    .toList();
         }
         String key = type + " " + region;
         List<OciDocument> all = everywhere.get(key);
         if (all == null) {
-            all = inEach(type, region, tree.allIds()).stream().flatMap(read -> read.orThrow().stream()).toList();
+            all = inEach(type, region, tree.allIds()).stream()
+                    .flatMap(read -> read.orThrow().stream())
+                    .toList();
             everywhere.put(key, all);
         }
         return all;
@@ -153,14 +141,17 @@ final class LiveInventory extends OciInventory {
         return in(type, resource.region(), resource.compartment());
     }
 
-
     List<OciDocument> in(OciType type, String region, String compartment) {
         return lister.in(type, region, compartment);
     }
 
     @Override
     public List<String> children(OciDocument parent, OciType type, String sharedField) {
-        return cache.once(parent.id(), type.plural() + " of " + parent.name(), parent.type().service().host(parent.region()),
+        return cache
+                .once(
+                        parent.id(),
+                        type.plural() + " of " + parent.name(),
+                        parent.type().service().host(parent.region()),
                         () -> new ListCalls(api).children(parent, type))
                 .stream()
                 .filter(member -> !member.text("/state").equalsIgnoreCase("Terminated"))
@@ -188,6 +179,4 @@ final class LiveInventory extends OciInventory {
         }
         return found.filter(document -> !document.isGone());
     }
-
-    
 }

@@ -1,7 +1,5 @@
 package dev.fallow.model.telemetry;
 
-import java.util.function.Consumer;
-
 import dev.fallow.model.booking.Demand;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.finding.PendingRestore;
@@ -14,6 +12,7 @@ import dev.fallow.model.resource.Volume;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -131,7 +130,18 @@ public record Situation(
     private Situation with(Consumer<Copy> change) {
         Copy copy = new Copy();
         change.accept(copy);
-        return new Situation(observation, track, histories, guest, snoozes, copy.restore, copy.actions, copy.budgetStatuses, copy.memberGuests, copy.pastWork, copy.demand);
+        return new Situation(
+                observation,
+                track,
+                histories,
+                guest,
+                snoozes,
+                copy.restore,
+                copy.actions,
+                copy.budgetStatuses,
+                copy.memberGuests,
+                copy.pastWork,
+                copy.demand);
     }
 
     /** The components that a copy can change. */

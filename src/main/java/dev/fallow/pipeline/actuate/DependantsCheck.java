@@ -85,16 +85,13 @@ record DependantsCheck(Installation installation, Map<String, CloudTarget> targe
         if (target == null) {
             throw new CloudFailure(names.of(member) + " must be down first, and this daemon does not have its account");
         }
-        // It is dated before the read, so that a slow reply cannot replace newer news.
+
         Instant at = installation.now();
-        Instant goodUntil = at.plus(
-                Duration.between(known.observation().at(), known.observation().goodUntil()));
+        Duration goodFor =
+                Duration.between(known.observation().at(), known.observation().goodUntil());
         try {
             return readers.computeIfAbsent(account, any -> target.cloud().reader(Cloud.Purpose.DECISION))
-                    .read(member.kind(), member.id())
-                    .<Signal>map(read ->
-                            new Signal.Observation(target.prices().priced(read.resource(), at), at, goodUntil, true))
-                    .orElseGet(() -> new Signal.Gone(member.key(), at));
+                    .observe(member, read -> target.prices().priced(read, at), at, goodFor);
         } catch (CloudFailure e) {
             throw new CloudFailure(names.of(member) + " must be down first, and reading it failed"
                     + names.because(member, e.reason()));

@@ -77,10 +77,7 @@ final class BookingReader {
     private void read(Cloud.Reader reader, Resource resource, Instant at) {
         triedAt.put(resource.key(), at);
         try {
-            Signal seen = reader.read(resource.kind(), resource.id())
-                    .<Signal>map(read -> new Signal.Observation(
-                            prices.priced(read.resource(), at), at, at.plus(polling.shelfLife()), true))
-                    .orElseGet(() -> new Signal.Gone(resource.key(), at));
+            Signal seen = reader.observe(resource, read -> prices.priced(read, at), at, polling.shelfLife());
             bus.publish(List.of(Signals.message(seen)));
         } catch (CloudFailure e) {
             LOG.log(

@@ -1,21 +1,21 @@
 package dev.fallow.cloud.oci.listing;
 
-import dev.fallow.model.CloudFailure;
-import java.util.concurrent.ConcurrentHashMap;
 import com.google.common.collect.HashMultimap;
-import java.util.List;
-import java.util.Map;
 import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
+import dev.fallow.cloud.Read;
 import dev.fallow.cloud.oci.client.OciClient;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciType;
-import java.util.Optional;
-import dev.fallow.cloud.Read;
 import dev.fallow.cloud.oci.client.Service;
-import com.google.common.collect.SetMultimap;
-import java.util.stream.Stream;
-import dev.fallow.wire.Urls;
+import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Words;
+import dev.fallow.wire.Urls;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Lists one type in one compartment, and works out what it means when OCI refuses. */
 public final class CompartmentLister {
@@ -128,8 +128,11 @@ public final class CompartmentLister {
                 : type.filters();
     }
 
-
     private List<OciDocument> domains(String region) {
-        return cache.once("domains " + region, "availability domains of " + region, Service.IDENTITY.host(region), () -> calls.domains(region));
+        return cache.once(
+                "domains " + region,
+                "availability domains of " + region,
+                Service.IDENTITY.host(region),
+                () -> calls.domains(region));
     }
 }

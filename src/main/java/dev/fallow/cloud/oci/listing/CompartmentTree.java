@@ -1,17 +1,17 @@
 package dev.fallow.cloud.oci.listing;
 
-import java.util.ArrayList;
 import dev.fallow.cloud.Cloud;
-import dev.fallow.model.CloudFailure;
+import dev.fallow.cloud.Read;
 import dev.fallow.cloud.oci.client.Compartments;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.fallow.cloud.oci.client.OciClient;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciType;
-import dev.fallow.cloud.Read;
+import dev.fallow.model.CloudFailure;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A tenancy's compartments, read when they are first needed. */
 public final class CompartmentTree {
@@ -39,7 +39,6 @@ public final class CompartmentTree {
         }
         return compartments;
     }
-
 
     /** @throws CloudFailure when the tree cannot be read, even for a restore */
     public Set<String> allIds() {
@@ -79,11 +78,12 @@ public final class CompartmentTree {
             try {
                 return Stream.concat(
                                 Stream.of(api.read(OciType.COMPARTMENT, region, tenancy)),
-                                new ListCalls(api).rows(
-                                        OciType.COMPARTMENT,
-                                        region,
-                                        tenancy,
-                                        "&compartmentIdInSubtree=true&accessLevel=ANY"))
+                                new ListCalls(api)
+                                        .rows(
+                                                OciType.COMPARTMENT,
+                                                region,
+                                                tenancy,
+                                                "&compartmentIdInSubtree=true&accessLevel=ANY"))
                         .toList();
             } catch (CloudFailure e) {
                 refusals.add(e);
@@ -91,5 +91,4 @@ public final class CompartmentTree {
         }
         throw refusals.get(0);
     }
-
 }

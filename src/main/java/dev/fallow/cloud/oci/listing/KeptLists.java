@@ -1,11 +1,11 @@
 package dev.fallow.cloud.oci.listing;
 
-import java.util.function.BiPredicate;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciType;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Tracks which compartments' lists a round holds, so that the next round can keep those that have not changed. */
@@ -30,10 +30,13 @@ public final class KeptLists {
 
     public void adopt(KeptLists earlier, BiPredicate<ListId, List<OciDocument>> stillGood) {
         for (ListId list : earlier.listed) {
-            earlier.cache.get(list.key()).filter(documents -> stillGood.test(list, documents)).ifPresent(documents -> {
-                listed.add(list);
-                cache.put(list.key(), documents);
-            });
+            earlier.cache
+                    .get(list.key())
+                    .filter(documents -> stillGood.test(list, documents))
+                    .ifPresent(documents -> {
+                        listed.add(list);
+                        cache.put(list.key(), documents);
+                    });
         }
     }
 
@@ -41,10 +44,18 @@ public final class KeptLists {
     public void replace(OciDocument document) {
         for (ListId list : listed) {
             if (list.type().equals(document.type()) && list.region().equals(document.region())) {
-                cache.get(list.key()).ifPresent(documents -> cache.put(list.key(), Stream.concat(
-                                documents.stream().filter(other -> !other.id().equals(document.id())),
-                                Stream.of(document).filter(one -> !one.isGone() && one.compartment().equals(list.compartment())))
-                        .toList()));
+                cache.get(list.key())
+                        .ifPresent(documents -> cache.put(
+                                list.key(),
+                                Stream.concat(
+                                                documents.stream()
+                                                        .filter(other ->
+                                                                !other.id().equals(document.id())),
+                                                Stream.of(document)
+                                                        .filter(one -> !one.isGone()
+                                                                && one.compartment()
+                                                                        .equals(list.compartment())))
+                                        .toList()));
             }
         }
     }

@@ -1,16 +1,16 @@
 package dev.fallow.cloud.oci.listing;
 
-import dev.fallow.model.CloudFailure;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciHttp;
-import java.util.Optional;
-import java.util.function.Predicate;
+import dev.fallow.model.CloudFailure;
 import dev.fallow.model.ReadProblem;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The lists of one round of reads. Each is fetched once, and one that failed is not tried again. */
@@ -71,9 +71,7 @@ public final class ListCache {
             CloudFailure failure = new CloudFailure("the " + part + " cannot be listed: " + e.reason());
             if (isProblem.test(e)) {
                 problems.add(new ReadProblem(
-                        account,
-                        OciHttp.isSilence(e) && !host.isEmpty() ? "anything from " + host : part,
-                        e.reason()));
+                        account, OciHttp.isSilence(e) && !host.isEmpty() ? "anything from " + host : part, e.reason()));
             }
             failures.put(key, failure);
             if (OciHttp.isSilence(e)) {
@@ -82,5 +80,4 @@ public final class ListCache {
             throw failure;
         }
     }
-
 }

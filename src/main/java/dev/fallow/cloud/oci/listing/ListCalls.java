@@ -1,14 +1,14 @@
 package dev.fallow.cloud.oci.listing;
 
-import dev.fallow.model.CloudFailure;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import dev.fallow.cloud.oci.client.OciClient;
 import dev.fallow.cloud.oci.client.OciDocument;
 import dev.fallow.cloud.oci.client.OciType;
 import dev.fallow.cloud.oci.client.Service;
-import java.util.stream.Stream;
+import dev.fallow.model.CloudFailure;
 import dev.fallow.wire.Urls;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The calls that list objects, which leave nothing in a cache. */
 public record ListCalls(OciClient api) {
@@ -25,7 +25,6 @@ public record ListCalls(OciClient api) {
                 .filter(document -> !document.isGone());
     }
 
-
     public List<OciDocument> children(OciDocument parent, OciType type) {
         String path = parent.type().path() + "/" + Urls.escaped(parent.id()) + type.path() + "?compartmentId="
                 + Urls.escaped(parent.compartment()) + PAGE;
@@ -36,10 +35,15 @@ public record ListCalls(OciClient api) {
 
     List<OciDocument> domains(String region) {
         List<JsonNode> rows = api.list(
-                Service.IDENTITY, region, "/availabilityDomains?compartmentId=" + Urls.escaped(api.signIn().tenancy()));
+                Service.IDENTITY,
+                region,
+                "/availabilityDomains?compartmentId="
+                        + Urls.escaped(api.signIn().tenancy()));
         if (rows.isEmpty()) {
             throw new CloudFailure("OCI names none");
         }
-        return rows.stream().map(row -> new OciDocument(OciType.COMPARTMENT, region, row, null)).toList();
+        return rows.stream()
+                .map(row -> new OciDocument(OciType.COMPARTMENT, region, row, null))
+                .toList();
     }
 }
