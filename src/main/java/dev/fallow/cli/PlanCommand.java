@@ -55,7 +55,7 @@ final class PlanCommand implements Callable<Integer> {
         NEW_ACTIONS,
         ANY_CHANGE;
 
-        /** A newly covered resource that cannot be judged counts too, because the action may follow once it can be. */
+        /** A resource that cannot be judged counts too if it is newly covered or waits less, because the action may follow once it can be. */
         long matches(Plan plan) {
             if (this == ANY_CHANGE) {
                 return (long) plan.changes().size() + plan.undecided().size();
@@ -64,7 +64,7 @@ final class PlanCommand implements Callable<Integer> {
                             .filter(action -> action.widens() && (this == NEW_ACTIONS || action.deletes() > 0))
                             .count()
                     + plan.undecided().stream()
-                            .filter(one -> one.newlyCovered() && (this == NEW_ACTIONS || one.destroys()))
+                            .filter(one -> one.widened() && (this == NEW_ACTIONS || one.destroys()))
                             .count();
         }
 

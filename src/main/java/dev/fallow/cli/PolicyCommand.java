@@ -1,5 +1,6 @@
 package dev.fallow.cli;
 
+import com.google.common.base.Joiner;
 import dev.fallow.backtest.PolicyTests;
 import dev.fallow.cli.output.JunitReport;
 import dev.fallow.cli.output.OutputFile;
@@ -13,8 +14,11 @@ import dev.fallow.model.money.Exchange;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Kind;
 import dev.fallow.policy.PolicySet;
+import dev.fallow.policy.Schedule;
 import dev.fallow.policy.parse.PolicySchema;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -86,10 +90,21 @@ final class PolicyCommand {
                 case CSV -> table.csv(context.terminal(), rows.stream());
                 case TABLE -> {
                     table.print(context.terminal(), rows);
+                    set.schedules().values().forEach(this::printHolidays);
                     context.terminal()
                             .print("\nValid: " + rows.size() + (rows.size() == 1 ? " policy" : " policies") + " and "
                                     + Words.count(set.exemptions().size(), "exemption") + ".");
                 }
+            }
+        }
+
+        /** A code hides its dates, and a wrong one would leave machines stopped on a working day. */
+        private void printHolidays(Schedule schedule) {
+            List<LocalDate> days = schedule.comingHolidays(Instant.now());
+            if (!days.isEmpty()) {
+                context.terminal()
+                        .print("\nHolidays of schedule " + schedule.name() + " in the next 12 months: "
+                                + Joiner.on(", ").join(days));
             }
         }
     }

@@ -31,6 +31,7 @@ import dev.fallow.rules.FindingLifecycle;
 import dev.fallow.rules.Rulebook;
 import dev.fallow.rules.Rules;
 import dev.fallow.rules.condition.Activity;
+import dev.fallow.rules.plan.ResizePlan;
 import dev.fallow.rules.plan.RestoreDecision;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,7 +73,6 @@ final class Forecast {
 
     private Rulebook rulebook;
     private boolean decidedOnce;
-    private boolean afterConditionalAction;
 
     Forecast(Rulebook rulebook, AccountSettings accounts, ResourceState start, Span period) {
         this.rulebook = rulebook;
@@ -149,11 +149,7 @@ final class Forecast {
             return take(first.get().verdict(), waits.contains(APPROVAL) ? Mode.APPROVE : Mode.ENFORCE, waits, time);
         }
         if (restoring != null) {
-            return take(
-                    restoring,
-                    Mode.ENFORCE,
-                    afterConditionalAction ? List.of("the action before it") : List.of(),
-                    time);
+            return take(restoring, Mode.ENFORCE, List.of(), time);
         }
         if (decision.verdicts().stream()
                 .noneMatch(verdict -> verdict.isRequested() && verdict.status() != Status.HELD)) {
@@ -213,7 +209,7 @@ final class Forecast {
     }
 
     private static boolean waitsOnlyForWork(Verdict verdict) {
-        return verdict.plan().imminent() && NextStep.waitsForWork(verdict);
+        return verdict.plan().imminent() && (NextStep.waitsForWork(verdict) || ResizePlan.waitsForRestart(verdict));
     }
 
     private static boolean acts(Finding finding) {
@@ -318,7 +314,7 @@ final class Forecast {
             acted.add(verdict.policy());
         }
         findings.remove(verdict.policy());
-        afterConditionalAction = !action.restores() && !waits.isEmpty();
+
         return time;
     }
 }

@@ -148,12 +148,29 @@ public final class Planner {
                 period.until(),
                 reading.problems().isEmpty(),
                 resources.get(),
-                finish.apply(actions),
+                withDependentRestores(finish.apply(actions)),
                 undecided,
                 List.of(),
                 rulebook.exchange().total(savings(actions), period.from()),
                 reading.problems(),
                 notes);
+    }
+
+    /** A start or a put-back follows only if the stop or the scaling before it happens. */
+    private static List<PlannedAction> withDependentRestores(List<PlannedAction> soonestFirst) {
+        Set<String> uncertain = new HashSet<>();
+        List<PlannedAction> marked = new ArrayList<>();
+        for (PlannedAction planned : soonestFirst) {
+            if ((planned.action() == Action.STOP || planned.action() == Action.SCALE)
+                    && !planned.waitsFor().isEmpty()) {
+                uncertain.add(planned.resource());
+            }
+            marked.add(
+                    planned.action().restores() && uncertain.remove(planned.resource())
+                            ? planned.alsoWaitingFor(List.of("the action before it"))
+                            : planned);
+        }
+        return marked;
     }
 
     /** The largest saving of each resource. A cluster's price includes its pools, so a pool counts only without its cluster. */

@@ -1,20 +1,24 @@
 package dev.fallow.plan;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.fallow.model.Span;
+import dev.fallow.model.Truth;
 import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Resource;
+import dev.fallow.policy.Condition;
 import dev.fallow.policy.Policy;
 import dev.fallow.policy.PolicySet;
 import dev.fallow.rules.OwnerResolver;
 import dev.fallow.rules.Rulebook;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Forecasts each resource under the old policies and under the new ones, and keeps what differs. */
 public final class PolicyComparison {
@@ -111,11 +116,13 @@ public final class PolicyComparison {
     private void compare(Estate.Entry entry) {
         resources++;
         Resource resource = entry.resource();
-        Set<String> coveredBefore = covering(old, resource);
-        Set<String> coveredAfter = covering(edited, resource);
-        if (coveredBefore.isEmpty() && coveredAfter.isEmpty()) {
+        if (Stream.of(old, edited)
+                .flatMap(rulebook -> rulebook.policies().policies().stream())
+                .noneMatch(policy -> policy.mayCover(resource))) {
             return;
         }
+        Set<String> coveredBefore = covering(old, resource).map(Policy::name).collect(Collectors.toSet());
+        Set<String> coveredAfter = covering(edited, resource).map(Policy::name).collect(Collectors.toSet());
         covered.addAll(coveredAfter);
         entering.addAll(Sets.difference(coveredAfter, coveredBefore));
         leaving.addAll(Sets.difference(coveredBefore, coveredAfter));
@@ -132,11 +139,14 @@ public final class PolicyComparison {
         noteUnknown(resource, before, after);
     }
 
-    private static Set<String> covering(Rulebook rulebook, Resource resource) {
+    /** An exempt resource is not covered, so that removing an exemption shows even while nothing under it is due. */
+    private Stream<Policy> covering(Rulebook rulebook, Resource resource) {
+        boolean exempt = rulebook.policies().exemptions().stream()
+                .filter(exemption ->
+                        exemption.until() == null || exemption.until().isAfter(period.from()))
+                .anyMatch(exemption -> exemption.scope().reaches(resource) == Truth.TRUE);
         return rulebook.policies().policies().stream()
-                .filter(policy -> policy.mayCover(resource))
-                .map(Policy::name)
-                .collect(Collectors.toSet());
+                .filter(policy -> policy.mayCover(resource) && (!exempt || policy.action() == Action.REPORT));
     }
 
     private Forecast.Result forecast(Rulebook rulebook, Estate.Entry entry) {
@@ -159,37 +169,68 @@ public final class PolicyComparison {
         return groups;
     }
 
-    /** The first way in which the occurrences of one action differ. */
+    /** The first occurrence that is added or sooner, so that a harmless change earlier in the week cannot hide it. Otherwise the first that differs. */
     private static Optional<PlannedAction> difference(List<PlannedAction> before, List<PlannedAction> after) {
-        int shared = Math.min(before.size(), after.size());
-        for (int i = 0; i < shared; i++) {
-            PlannedAction was = before.get(i);
-            PlannedAction is = after.get(i);
-            int bolder = is.mode().compareTo(was.mode());
-            int order = is.at().compareTo(was.at());
-            if (bolder > 0 || (order < 0 && happensAt(after, was.at()))) {
-                return Optional.of(is.as(PlannedAction.Change.ADDED, null));
-            }
-            if ((bolder < 0 && !is.mode().acts()) || (order > 0 && happensAt(before, is.at()))) {
-                return Optional.of(was.as(PlannedAction.Change.REMOVED, null));
-            }
-            if (order == 0 && !is.action().restores() && !is.waitsFor().equals(was.waitsFor())) {
-                // At the same earliest time, the one that no longer waits for something comes first.
-                order = is.waitsFor().containsAll(was.waitsFor()) ? 1 : -1;
-            }
-            if (order != 0) {
-                return Optional.of(
-                        is.as(order < 0 ? PlannedAction.Change.SOONER : PlannedAction.Change.LATER, was.at()));
-            }
-        }
-        return Stream.concat(
-                        after.stream().skip(shared).map(action -> action.as(PlannedAction.Change.ADDED, null)),
-                        before.stream().skip(shared).map(action -> action.as(PlannedAction.Change.REMOVED, null)))
-                .findFirst();
+        List<PlannedAction> all = differences(new ArrayDeque<>(before), new ArrayDeque<>(after));
+        return all.stream()
+                .filter(PlannedAction::widens)
+                .findFirst()
+                .or(() -> all.stream().findFirst());
     }
 
-    private static boolean happensAt(List<PlannedAction> actions, Instant time) {
-        return actions.stream().anyMatch(action -> action.at().equals(time));
+    /** Pairs each occurrence with the nearest one of the other plan. */
+    private static List<PlannedAction> differences(Deque<PlannedAction> before, Deque<PlannedAction> after) {
+        List<PlannedAction> found = new ArrayList<>();
+        while (!before.isEmpty() && !after.isEmpty()) {
+            PlannedAction was = before.pop();
+            PlannedAction is = after.pop();
+            if (isNearer(after.peek(), is, was)) {
+                found.add(is.as(PlannedAction.Change.ADDED, null));
+                before.push(was);
+            } else if (isNearer(before.peek(), was, is)) {
+                found.add(was.as(PlannedAction.Change.REMOVED, null));
+                after.push(is);
+            } else {
+                change(was, is).ifPresent(found::add);
+            }
+        }
+        after.forEach(action -> found.add(action.as(PlannedAction.Change.ADDED, null)));
+        before.forEach(action -> found.add(action.as(PlannedAction.Change.REMOVED, null)));
+        return found;
+    }
+
+    private static boolean isNearer(@Nullable PlannedAction next, PlannedAction first, PlannedAction to) {
+        return next != null
+                && Duration.between(next.at(), to.at())
+                                .abs()
+                                .compareTo(Duration.between(first.at(), to.at()).abs())
+                        < 0;
+    }
+
+    private static Optional<PlannedAction> change(PlannedAction was, PlannedAction is) {
+        int bolder = is.mode().compareTo(was.mode());
+        if (bolder > 0) {
+            return Optional.of(is.as(PlannedAction.Change.ADDED, null));
+        }
+        if (bolder < 0 && !is.mode().acts()) {
+            return Optional.of(was.as(PlannedAction.Change.REMOVED, null));
+        }
+        int order = is.at().compareTo(was.at());
+        if (order == 0 && !is.waitsFor().equals(was.waitsFor())) {
+            // At the same earliest time, the one that no longer waits for something comes first.
+            order = is.waitsFor().containsAll(was.waitsFor()) ? 1 : -1;
+        }
+        return order == 0
+                ? Optional.empty()
+                : Optional.of(is.as(order < 0 ? PlannedAction.Change.SOONER : PlannedAction.Change.LATER, was.at()));
+    }
+
+    /** How long a policy's conditions and its grace make a resource wait. */
+    private static Duration waitOf(Policy policy) {
+        return policy.when().stream()
+                .map(Condition::period)
+                .reduce(Duration.ZERO, Comparators::max)
+                .plus(policy.grace());
     }
 
     /** An unknown verdict hides what the edit does, unless it is the same under both sets of policies. */
@@ -201,12 +242,18 @@ public final class PolicyComparison {
                 continue;
             }
             Policy policy = edited.policies().named(verdict.policy()).orElseThrow();
-            boolean reachedBefore = old.policies().policies().stream()
-                    .anyMatch(other -> other.mayCover(resource)
+            boolean reachedBefore = covering(old, resource)
+                    .anyMatch(other -> waitOf(other).compareTo(waitOf(policy)) <= 0
                             && other.action() == policy.action()
                             && other.mode().compareTo(policy.mode()) >= 0
                             && (other.destroys(resource.kind()) || !policy.destroys(resource.kind())));
-            undecided.add(Undecided.of(resource, policy, verdict, policy.acts() && !reachedBefore));
+            undecided.add(Undecided.of(
+                    resource,
+                    policy,
+                    verdict,
+                    policy.acts()
+                            && !reachedBefore
+                            && covering(edited, resource).anyMatch(policy::equals)));
         }
     }
 }

@@ -9,7 +9,8 @@ import dev.fallow.policy.Policy;
  * A resource on which a policy might act, but about which something that the decision needs is not known.
  *
  * @param destroys whether the action is a delete, or counts as one
- * @param newlyCovered whether an edit brought the resource within reach of an action that Fallow would take itself
+ * @param widened whether an edit brought the resource within reach of an action that Fallow would take itself, or
+ *     shortened the wait for one
  */
 public record Undecided(
         String resource,
@@ -19,8 +20,8 @@ public record Undecided(
         Action action,
         boolean destroys,
         String reason,
-        boolean newlyCovered) {
-    static Undecided of(Resource resource, Policy policy, Verdict verdict, boolean newlyCovered) {
+        boolean widened) {
+    static Undecided of(Resource resource, Policy policy, Verdict verdict, boolean widened) {
         return new Undecided(
                 resource.id(),
                 resource.name(),
@@ -29,6 +30,6 @@ public record Undecided(
                 policy.action(),
                 policy.destroys(resource.kind()),
                 verdict.reason(),
-                newlyCovered);
+                widened);
     }
 }

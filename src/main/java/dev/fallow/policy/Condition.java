@@ -43,6 +43,11 @@ public sealed interface Condition {
 
     <R> R accept(Visitor<R> visitor);
 
+    /** How long it must have been true before it counts. */
+    default Duration period() {
+        return Duration.ZERO;
+    }
+
     /** How much history it looks at, if any. */
     default Optional<Duration> window() {
         return Optional.empty();
@@ -108,6 +113,11 @@ public sealed interface Condition {
         }
 
         @Override
+        public Duration period() {
+            return over;
+        }
+
+        @Override
         public Optional<Duration> window() {
             return Optional.of(FIRST_LOOK);
         }
@@ -147,6 +157,11 @@ public sealed interface Condition {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.threshold(this);
+        }
+
+        @Override
+        public Duration period() {
+            return over;
         }
 
         @Override

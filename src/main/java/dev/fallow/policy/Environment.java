@@ -1,5 +1,8 @@
 package dev.fallow.policy;
 
+import dev.fallow.model.Truth;
+import dev.fallow.model.finding.Reason;
+import dev.fallow.model.finding.ReasonCode;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Kind;
 import dev.fallow.model.resource.Resource;
@@ -59,7 +62,14 @@ public record Environment(
 
     /** True also where unreadable tags leave it open, so that the resource still keeps earlier steps running. */
     public boolean mayContain(Resource resource) {
-        return canSleep(resource.kind()) && scope.mayContain(resource);
+        return canSleep(resource.kind()) && scope.membership(resource) != Truth.FALSE;
+    }
+
+    /** What cannot be read, where that leaves it open whether the resource is a member. */
+    public Optional<Reason> doubt(Resource resource) {
+        return scope.membership(resource) == Truth.UNKNOWN
+                ? scope.doubt(resource).or(() -> Optional.of(ReasonCode.UNREADABLE.of("Its tags")))
+                : Optional.empty();
     }
 
     public static boolean canSleep(Kind kind) {

@@ -40,6 +40,14 @@ public final class OwnHours {
     private static final Pattern WINDOW =
             Pattern.compile("(?i)[ ,;]*(?:and )?(\\D*?)[ :,]*(?:from )?" + CLOCK + ScheduleWords.TO + CLOCK);
 
+    private static final Pattern RANGE = Pattern.compile("(?i)" + ScheduleWords.TO);
+
+    /** An hour that only the 24-hour clock has. */
+    private static final Pattern LATE_HOUR = Pattern.compile("(?<![\\d:.h])(1[3-9]|2[0-4])(\\d\\d)?(?!\\d)");
+
+    /** Few people start work before this, so an earlier hour with no leading zero may well be in the afternoon. */
+    private static final int DAWN = 6 * 60;
+
     private sealed interface Reading {}
 
     private record Usable(Schedule schedule) implements Reading {}
@@ -93,15 +101,19 @@ public final class OwnHours {
                 .trimAndCollapseFrom(Normalizer.normalize(tag, Normalizer.Form.NFKC), ' ');
         List<Schedule.Hours> hours = new ArrayList<>();
         Matcher window = WINDOW.matcher(text);
+        boolean twentyFourHours = LATE_HOUR.matcher(text).find();
         int end = 0;
         while (window.region(end, text.length()).lookingAt()) {
             String days = window.group(1);
             if (days.isEmpty() && hours.isEmpty()) {
                 throw new BadInput("It does not begin with the days.");
             }
-            hours.add(hours(
-                    days.isEmpty() ? hours.get(hours.size() - 1).days() : ScheduleWords.days(typed(days), days),
-                    window));
+            Schedule.Hours previous = days.isEmpty() ? hours.get(hours.size() - 1) : null;
+            Schedule.Hours next = hours(previous == null ? days(days) : previous.days(), window);
+            if (!twentyFourHours && mayBeInTheAfternoon(window, previous)) {
+                throw ambiguous(window);
+            }
+            hours.add(next);
             end = window.end();
         }
         if (hours.isEmpty()) {
@@ -127,20 +139,57 @@ public final class OwnHours {
         return usualZone;
     }
 
+    private static Set<DayOfWeek> days(String text) {
+        Set<DayOfWeek> days = ScheduleWords.days(typed(text), text);
+        if (days.size() == 1 && RANGE.matcher(text).find()) {
+            throw new BadInput("'" + text + "' can be read in two ways. Write one day, or Daily.");
+        }
+        return days;
+    }
+
+    /**
+     * Whether a window that reads as the morning could be meant to reach past noon, as 1-5 and 8-10 could. The wrong
+     * choice would stop the machine while its owner works.
+     *
+     * @param previous the window before it on the same days, if any
+     */
+    private static boolean mayBeInTheAfternoon(Matcher window, Schedule.@Nullable Hours previous) {
+        Clock from = clock(window, 2);
+        Clock until = clock(window, 5);
+        if (previous != null
+                && !from.marked()
+                && !until.marked()
+                && from.minutes() < previous.from().toSecondOfDay() / 60) {
+            return true;
+        }
+        // 10:00-11:00 has no leading zero to give, so its full form must do.
+        boolean inFull = window.group(2).length() == 2 && window.group(3) != null && window.group(6) != null;
+        return from.plain() && until.plain() && !inFull && (until.minutes() < NOON || from.minutes() < DAWN);
+    }
+
+    private static BadInput ambiguous(Matcher window) {
+        return new BadInput("'" + range(window) + "' can be read in two ways. Use the 24-hour clock.");
+    }
+
+    private static String range(Matcher window) {
+        return window.group().substring(window.start(2) - window.start());
+    }
+
     private static Schedule.Hours hours(Set<DayOfWeek> days, Matcher window) {
         Clock from = clock(window, 2);
         Clock until = clock(window, 5);
-        String range = window.group().substring(window.start(2) - window.start());
+
         // 9-5 could end in the afternoon or the next morning, and 1-5pm could begin at night or after noon.
         if ((until.plain() && (from.marked() || (from.minutes() < NOON + 60 && until.minutes() <= from.minutes())))
                 || (from.plain()
                         && until.marked()
-                        && from.minutes() % NOON + NOON < until.minutes()
-                        && from.minutes() < NOON)) {
-            throw new BadInput("'" + range + "' can be read in two ways. Use the 24-hour clock.");
+                        && (from.minutes() < NOON
+                                ? from.minutes() + NOON < until.minutes()
+                                : until.minutes() > 0 && until.minutes() < NOON))) {
+            throw ambiguous(window);
         }
         if (from.minutes() == until.minutes() || from.minutes() == DAY) {
-            throw new BadInput("'" + range + "' has no length or starts at 24:00. A whole day is 00:00-24:00.");
+            throw new BadInput("'" + range(window) + "' has no length or starts at 24:00. A whole day is 00:00-24:00.");
         }
         return new Schedule.Hours(
                 days, LocalTime.MIDNIGHT.plusMinutes(from.minutes()), LocalTime.MIDNIGHT.plusMinutes(until.minutes()));

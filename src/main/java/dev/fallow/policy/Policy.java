@@ -74,7 +74,7 @@ public record Policy(
 
     /** As {@link #mayCover}, but also true where only a subscription's tag leaves the resource out. The policy can then still overrule others. */
     public boolean isJudgedOn(Resource resource) {
-        return kinds.contains(resource.kind()) && scope.mayContain(resource);
+        return kinds.contains(resource.kind()) && scope.membership(resource) != Truth.FALSE;
     }
 
     /** Why its subscription's tags take a resource out of a policy that {@link #isJudgedOn} it. */

@@ -94,6 +94,12 @@ public final class Schedule {
         return (double) seconds / Duration.between(start, end).toSeconds();
     }
 
+    /** Its holidays in the year from that time on, earliest first. */
+    public List<LocalDate> comingHolidays(Instant now) {
+        LocalDate today = LocalDate.ofInstant(now, zone);
+        return today.datesUntil(today.plusYears(1)).filter(holidays::contains).toList();
+    }
+
     public ZoneId zone() {
         return zone;
     }

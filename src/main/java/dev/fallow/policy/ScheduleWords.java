@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 /** Reads days and time zones, as people write them in a policy's schedule or in a tag. */
 public final class ScheduleWords {
     /** What joins the two ends of a range. */
-    public static final String TO = "\\s*(?:[-\\u2010-\\u2015\\u2212]|(?<![a-z])to(?![a-z]))\\s*";
+    public static final String TO =
+            "\\s*(?:[-\\u2010-\\u2015\\u2212]|\\.{2,3}|(?<![a-z])(?:to|through|thru|until|till)(?![a-z]))\\s*";
 
     private static final Splitter LIST =
             Splitter.onPattern("[\\s,;/&+.]+(and\\s+)?").omitEmptyStrings();

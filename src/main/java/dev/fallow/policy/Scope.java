@@ -23,6 +23,7 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
 
     private static final String SHAPE_OF_AN_ID = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
     private static final CharMatcher HEX = CharMatcher.anyOf("0123456789abcdef");
+    private static final String ROOT_GROUP = "tenant root group";
 
     public sealed interface Filter {
         Truth matches(Located resource);
@@ -71,12 +72,29 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
         @Override
         public Truth reaches(Located resource) {
             return matches(resource)
+                    .or(Truth.of(hasNameOf(resource.protection().above())))
                     .or(Truth.of((attribute == Attribute.GROUPS || attribute == Attribute.WORKSPACES)
                             && resource.place().outerGroups().stream()
                                     .anyMatch(outer -> values.stream()
                                             .anyMatch(value ->
                                                     value.text().startsWith("ocid1.") == outer.startsWith("ocid1.")
                                                             && value.matches(outer)))));
+        }
+
+        /** A protection must not miss a subscription because a pattern such as {@code *acc*} could also be part of an id. */
+        private boolean hasNameOf(Protection.Subscription subscription) {
+            String name = subscription.name();
+            return attribute == Attribute.SUBSCRIPTIONS && name != null && Glob.any(values, name);
+        }
+
+        /** Every subscription is below the root group, whose id is the tenant's. So {@code tenant*} or {@code *01*} must not match it. */
+        private boolean matchesManagementGroup(String group) {
+            boolean onlyInFull =
+                    group.equals(ROOT_GROUP) || HEX.replaceFrom(group, 'x').equals(SHAPE_OF_AN_ID);
+            return values.stream()
+                    .anyMatch(value -> onlyInFull
+                            ? value.text().equals(group) || value.text().equals("*")
+                            : value.matches(group));
         }
 
         private boolean isAboveGroups() {
@@ -93,7 +111,7 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
                 List<String> groups = subscription.managementGroups();
                 return groups == null
                         ? Truth.UNKNOWN
-                        : Truth.of(groups.stream().anyMatch(group -> Glob.any(values, group)));
+                        : Truth.of(groups.stream().anyMatch(this::matchesManagementGroup));
             }
             String name = subscription.name();
             return values.stream()
@@ -105,7 +123,7 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
                     .reduce(Truth.FALSE, Truth::or);
         }
 
-        /** A pattern that could match a subscription's id is never compared with names, where it would match others. */
+        /** A pattern that could match a subscription's id brings nothing in by name, where it would match others. */
         private static boolean isId(Glob value) {
             String text = value.text();
             return text.startsWith("ocid1.")
@@ -183,16 +201,13 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
     }
 
     /**
-     * False where the resource is certainly outside. Unless the scope asks for a subscription's tags, they are ignored here,
+     * As {@link #contains}, but unless the scope asks for a subscription's tags, they are ignored here,
      * so that a resource which they leave out keeps its place in an environment and in the order of policies.
      */
-    public boolean mayContain(Located resource) {
+    public Truth membership(Located resource) {
         return judge(
-                        filter -> narrowly(filter, resource),
-                        exception -> exception instanceof ByTag
-                                ? narrowly(exception, resource)
-                                : exception.reaches(resource))
-                != Truth.FALSE;
+                filter -> narrowly(filter, resource),
+                exception -> exception instanceof ByTag ? narrowly(exception, resource) : exception.reaches(resource));
     }
 
     /** For an exemption or a budget. A filter also includes subgroups, but an exception excludes only the group itself. */
@@ -211,7 +226,8 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
         return filters.stream()
                 .noneMatch(filter -> filter instanceof ByAttribute by
                         && by.isAboveGroups()
-                        && by.matches(account, id, subscription) == Truth.FALSE);
+                        && by.matches(account, id, subscription) == Truth.FALSE
+                        && !by.hasNameOf(subscription));
     }
 
     /** What the scope asks about the resource's subscription that could not be read. */

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.demo.sandbox.Workload;
+import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.ResourceGroup;
 import dev.fallow.model.Span;
 import dev.fallow.model.Times;
 import dev.fallow.model.finding.Intent;
+import dev.fallow.testing.Agents;
+import dev.fallow.testing.Endpoint;
 import dev.fallow.testing.Outcome;
 import dev.fallow.testing.Policies;
 import dev.fallow.testing.Rig;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -34,6 +38,9 @@ class PlanTest {
 
     @AutoClose
     private final Rig rig = new Rig();
+
+    @AutoClose
+    private final Endpoint endpoint = new Endpoint(204);
 
     private JsonNode plan(Object... options) {
         Outcome outcome = rig.fallow(Stream.concat(Stream.of("plan", "--format", "json"), Stream.of(options))
@@ -179,6 +186,104 @@ class PlanTest {
     }
 
     @Test
+    void aStartDependsOnAStopThatIsPaused() {
+        rig.group().vm("office-1", "Standard_B2s");
+        rig.start(NIGHTS, OFFICE);
+        rig.fallow("pause").done();
+        assertThat(lines(plan()))
+                .containsExactly(
+                        "office-1 stop 19:00, Fallow to be resumed", "office-1 start 07:00, the action before it");
+    }
+
+    @Test
+    void aResizeWaitsForApprovalAndForATimeToRestart() {
+        Workload light = Workload.steady(20, 2_000);
+        rig.group().vm("office-working", "Standard_D8s_v5").doing(light);
+        AzureObject quiet = rig.group()
+                .vm("quiet", "Standard_D8s_v5")
+                .doing(light.until(rig.now().minus(Duration.ofHours(2)), Workload.IDLE));
+        String sizes =
+                "  - {name: sizes, kinds: [azure.vm], scope: all, when: {oversized: {over: 7d}}, action: resize, grace: 8h, mode: enforce}\n";
+        String nights = NIGHTS.replace("mode:", "force: true, mode:") + OFFICE;
+        rig.start(sizes.replace("8h", "1h"), nights);
+        rig.run(Duration.ofMinutes(30));
+        JsonNode plan = plan("--until", "21h");
+        assertThat(lines(plan))
+                .hasSize(4)
+                .anyMatch(
+                        line -> line.matches("office-working resize 13:.., approval, a time when it can be restarted"))
+                .anyMatch(line -> line.matches("quiet resize 13:.., approval"))
+                .endsWith("office-working stop 19:00", "office-working start 07:00");
+        assertThat(savings(plan, "quiet")).singleElement().asString().contains("167.9");
+
+        Path old = rig.write("old.yaml", "policies:\n" + sizes + nights);
+        Path edit = rig.write(
+                "new.yaml", "policies:\n" + sizes.replace("mode:", "approve-above: 1000 USD, mode:") + nights);
+        assertThat(plan("--against", old, "--policies", edit)
+                        .path("changes")
+                        .valueStream()
+                        .map(one -> one.path("name").asText() + " "
+                                + one.path("change").asText() + " "
+                                + one.path("action").asText()))
+                .containsExactlyInAnyOrder("quiet added resize", "office-working added resize");
+
+        rig.fallow("approve", rig.finding(quiet).id()).done();
+        assertThat(lines(plan())).anyMatch(line -> line.matches("quiet resize 13:.."));
+        rig.runUntil("14:00");
+        assertThat(rig.changes()).containsExactly("PATCH " + quiet.id());
+    }
+
+    @Test
+    void aDiskGrowsOnceAndSavesNothing() {
+        AzureObject vm = rig.group().vm("vm", "Standard_B2s");
+        AzureObject disk = rig.group().disk("data", "Premium_LRS", 128).attachTo(vm);
+        Agents agents = new Agents(rig);
+        agents.in(vm).mount("/data", "lun0", 126, time -> 5);
+        rig.start(
+                "  - {name: grow, kinds: [azure.vm], scope: all, when: {disk-full: {free-below: 10%}}, action: {grow-disk: {by: 50%, max: 512GB}}, grace: 20m, mode: enforce}\n");
+        agents.run(Duration.ofMinutes(10));
+        assertThat(lines(plan())).containsExactly("vm grow-disk 12:25");
+        assertThat(rig.fallow("plan").done())
+                .contains("grow-disk (data 128 to 192)")
+                .doesNotContain("They save");
+        agents.run(Duration.ofMinutes(25));
+        assertThat(disk.at("/properties/diskSizeGB").asInt()).isEqualTo(192);
+        assertThat(lines(plan())).isEmpty();
+    }
+
+    @Test
+    void anUndoneDeleteIsPlannedUntilTheResourceIsBack() {
+        AzureObject disk = rig.group().disk("data", "Premium_LRS", 128);
+        rig.start(Policies.withoutNotice(Policies.DELETE_ORPHANS)
+                .replace("30m", "0s")
+                .replace(", azure.snapshot", ""));
+        rig.run(Duration.ofMinutes(10));
+        rig.fallow("undo", "data").done();
+        rig.fallow("pause").done();
+        assertThat(lines(plan())).containsExactly("data recreate 12:10");
+        rig.run(Duration.ofMinutes(10));
+        assertThat(rig.azure().find(disk.id())).isPresent();
+        assertThat(lines(plan())).isEmpty();
+    }
+
+    @Test
+    void anActionWaitsForItsWebhookAndComesSoonerWithoutIt() {
+        rig.set("webhooks.drain.url", endpoint.url())
+                .set("webhooks.drain.secret", "whsec_" + Base64.getEncoder().encodeToString(new byte[32]));
+        rig.group().vm("office-1", "Standard_B2s");
+        String asking = NIGHTS.replace("mode:", "before: {webhook: drain, timeout: 10m}, mode:");
+        rig.start(asking, OFFICE);
+        assertThat(lines(plan()))
+                .containsExactly(
+                        "office-1 stop 19:00, webhook drain to agree", "office-1 start 07:00, the action before it");
+        JsonNode edit = plan(
+                "--against", rig.write("old.yaml", "policies:\n" + asking + OFFICE),
+                "--policies", rig.write("new.yaml", "policies:\n" + NIGHTS + OFFICE));
+        assertThat(lines(edit)).containsExactly("office-1 stop 19:00");
+        assertThat(edit.at("/changes/0/change").asText()).isEqualTo("sooner");
+    }
+
+    @Test
     void anAccountThatDoesNotEnforceHasNoActions() {
         rig.group().publicIp("old-address");
         Path configuration = rig.folder().resolve("fallow.yaml");
@@ -241,6 +346,11 @@ class PlanTest {
                 .toList();
         assertThat(edit.apply("Mon-Thu 07:00-19:00, Fri 08:00-16:00"))
                 .containsExactly("later start Fri 08:00 UTC", "sooner stop Fri 16:00 UTC");
+        assertThat(edit.apply("Mon-Thu 07:00-20:00, Fri 07:00-12:00"))
+                .as("a later stop does not hide a sooner one")
+                .containsExactly("sooner stop Fri 12:00 UTC");
+        assertThat(edit.apply("Mon 07:00-24:00, Tue 00:00-20:00, Wed-Thu 07:00-20:00, Fri 07:00-12:00"))
+                .containsExactly("removed start Tue 07:00 UTC", "sooner stop Fri 12:00 UTC");
         assertThat(edit.apply("Mon-Sat 07:00-19:00"))
                 .containsExactly("added start Sat 07:00 UTC", "added stop Sat 19:00 UTC");
         assertThat(edit.apply("Mon-Thu 07:00-19:00"))

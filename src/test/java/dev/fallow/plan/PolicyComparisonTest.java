@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -136,6 +137,28 @@ class PolicyComparisonTest {
         assertThat(plan.out()).contains("cannot tell what the edit does to 2 resources", "rg/prod-1");
         assertThat(compare(byTag, byTag, "--fail-on", "any-change").done())
                 .contains("changes no action on 3 resources");
+    }
+
+    @Test
+    void aShorterWaitOrALostExemptionFailsTheGateWhereNothingCanBeJudged() throws IOException {
+        String unknown = POLICY.replace("{for: 14d}", "{for: 14d}, expr: \"resource.tags['env'] == 'dev'\"");
+        String exempting = "exemptions: [{scope: {names: [dev-1]}, reason: Kept}]\n" + unknown;
+        for (String gentler : List.of(unknown.replace("14d", "30d"), exempting)) {
+            assertThat(compare(gentler, unknown, "--fail-on", "new-deletes").exit())
+                    .as(gentler)
+                    .isOne();
+            assertThat(compare(unknown, gentler, "--fail-on", "new-deletes").exit())
+                    .as(gentler)
+                    .isZero();
+        }
+    }
+
+    @Test
+    void aLostExemptionShowsThoughNothingUnderItIsDue() throws IOException {
+        String wide = POLICY.replace("{names: [dev-*]}", "all");
+        assertThat(compare("exemptions: [{scope: {names: [prod-used]}, reason: Kept}]\n" + wide, wide)
+                        .done())
+                .contains("Policy orphans newly covers 1 resource", "changes no action");
     }
 
     @Test

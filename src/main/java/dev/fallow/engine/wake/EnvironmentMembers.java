@@ -12,14 +12,17 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An environment's members as they stand. The order of starts and stops is worked out from these each time that an action is about to go
@@ -27,16 +30,28 @@ import java.util.stream.Stream;
  *
  * @param members in the order in which they start
  * @param orderTags of each member, by its key
+ * @param unconfirmed the keys of those that are here only because their tags or subscription cannot be read. They count in
+ *     the order, but a request for the environment neither starts nor stops them.
  */
 public record EnvironmentMembers(
-        Environment environment, List<Sleeper> members, Map<String, Map<String, String>> orderTags) {
-    /** @param orderTags as they were last read, so that a failed read of its tags does not move a member to the end */
-    record Enrolment(String key, Map<String, String> orderTags) {}
+        Environment environment,
+        List<Sleeper> members,
+        Map<String, Map<String, String>> orderTags,
+        Set<String> unconfirmed) {
+    /**
+     * @param orderTags as they were last read, so that a failed read of its tags does not move a member to the end
+     * @param unconfirmed true if no read has shown that it is a member, and otherwise null
+     */
+    record Enrolment(
+            String key,
+            Map<String, String> orderTags,
+            @Nullable Boolean unconfirmed) {}
 
     public static EnvironmentMembers of(
             Tables tables, ActiveConfiguration config, Environment environment, Instant now) {
         List<Sleeper> members = new ArrayList<>();
         Map<String, Map<String, String>> orderTags = new HashMap<>();
+        Set<String> unconfirmed = new HashSet<>();
         for (Enrolment enrolled : index(tables, environment).all()) {
             Sleeper.of(tables, config, enrolled.key(), now)
                     .filter(member -> environment.mayContain(member.resource())
@@ -44,12 +59,16 @@ public record EnvironmentMembers(
                                     .watches(member.resource().place()))
                     .ifPresent(member -> {
                         members.add(member);
+                        if (enrolled.unconfirmed() != null
+                                && environment.doubt(member.resource()).isPresent()) {
+                            unconfirmed.add(enrolled.key());
+                        }
                         orderTags.put(
                                 enrolled.key(),
                                 environment.orderTags(member.resource()).orElse(enrolled.orderTags()));
                     });
         }
-        EnvironmentMembers all = new EnvironmentMembers(environment, members, orderTags);
+        EnvironmentMembers all = new EnvironmentMembers(environment, members, orderTags, unconfirmed);
         members.sort(Comparator.comparingDouble(member -> all.startRank(member.resource())));
         return all;
     }
@@ -63,12 +82,15 @@ public record EnvironmentMembers(
                 index.remove(key);
             } else {
                 Optional<Enrolment> before = index.get(key);
+                boolean confirmed = environment.doubt(tracked.resource()).isEmpty()
+                        || before.filter(known -> known.unconfirmed() == null).isPresent();
                 Enrolment now = new Enrolment(
                         key,
                         environment
                                 .orderTags(tracked.resource())
                                 .or(() -> before.map(Enrolment::orderTags))
-                                .orElse(Map.of()));
+                                .orElse(Map.of()),
+                        confirmed ? null : Boolean.TRUE);
                 if (!before.equals(Optional.of(now))) {
                     index.put(key, now);
                 }
@@ -93,9 +115,16 @@ public record EnvironmentMembers(
                 .values());
     }
 
+    /** Those that a read has shown to be members. */
+    public List<Sleeper> confirmed() {
+        return members.stream()
+                .filter(member -> !unconfirmed.contains(member.resource().key()))
+                .toList();
+    }
+
     /** Those that Fallow may start. The others never keep it from being ready. */
     public List<Sleeper> managed() {
-        return members.stream()
+        return confirmed().stream()
                 .filter(member -> member.whyUnmanaged().isEmpty())
                 .toList();
     }

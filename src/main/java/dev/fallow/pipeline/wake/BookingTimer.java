@@ -16,6 +16,7 @@ import dev.fallow.model.finding.NoticeCard;
 import dev.fallow.model.finding.Reason;
 import dev.fallow.model.finding.Status;
 import dev.fallow.model.resource.Caution;
+import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.store.Tables;
 import java.time.Duration;
@@ -95,10 +96,7 @@ public final class BookingTimer {
         }
         Sleeper sleeper = sleeper(tables, booking, now).orElse(null);
         if (sleeper == null || sleeper.whyUnmanaged().isPresent()) {
-            // Tags that cannot be read just now say nothing about its policies.
-            return Optional.of(Chore.DROP)
-                    .filter(any -> sleeper == null
-                            || sleeper.resource().protection().effectiveTags().isPresent());
+            return Optional.of(Chore.DROP).filter(any -> sleeper == null || hasKnownPolicies(sleeper.resource()));
         }
         if (booking.state() == Booking.State.UPCOMING) {
             return Optional.of(Chore.BEGIN);
@@ -118,6 +116,15 @@ public final class BookingTimer {
                 ? Optional.of(Chore.FINISH)
                 : Optional.of(Chore.REFUSE)
                         .filter(any -> finding.get().verdict().status() == Status.HELD);
+    }
+
+    /** Tags or management groups that cannot be read just now say nothing about its policies. */
+    private boolean hasKnownPolicies(Resource resource) {
+        return resource.protection().inheriting().effectiveTags().isPresent()
+                && installation.config().policies().policies().stream()
+                        .noneMatch(policy -> policy.acts()
+                                && policy.mayCover(resource)
+                                && policy.scope().doubt(resource).isPresent());
     }
 
     private static boolean needsWarning(Booking booking, Instant now) {

@@ -25,6 +25,12 @@ final class PublicHolidays {
     /** Early enough for a backtest of old metrics. */
     private static final int FIRST_YEAR = 2015;
 
+    /**
+     * Working days that the library lists as public holidays, by its names for them. Only banks close for the first, in New
+     * South Wales. Even the state's own offices open on the second. A machine would not be started on these days.
+     */
+    private static final Map<String, String> WORKING_DAYS = Map.of("au-nsw", "BANK_HOLIDAY", "us-tx", "CONFEDERATE");
+
     private PublicHolidays() {}
 
     static Set<LocalDate> of(TypedValue code) {
@@ -44,6 +50,7 @@ final class PublicHolidays {
                 .mapToObj(year ->
                         calendar.getHolidays(Year.of(year), HolidayType.PUBLIC_HOLIDAY, regions.toArray(String[]::new)))
                 .flatMap(Set::stream)
+                .filter(holiday -> !holiday.getPropertiesKey().equals(WORKING_DAYS.get(String.join("-", parts))))
                 .flatMap(PublicHolidays::daysOff)
                 .collect(Collectors.toSet());
     }

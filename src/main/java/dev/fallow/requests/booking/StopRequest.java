@@ -17,6 +17,7 @@ import dev.fallow.model.finding.Status;
 import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.resource.Resource;
+import dev.fallow.policy.Environment;
 import dev.fallow.rules.Coverage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +37,9 @@ record StopRequest(RequestContext context) {
                 target,
                 "stopped",
                 (permissions, member) -> permissions.requireMayStop(member.resource(), member.policies()));
+        Optional.ofNullable(target.environment())
+                .ifPresent(environment ->
+                        selection.members().forEach(member -> requireMember(environment, member.resource())));
         Instant at = context.form().from(tx.now());
         if (context.form().end(tx.now(), at, at).isPresent()) {
             throw new BadInput("A stop takes no period. To have it started again later, book a start.");
@@ -51,6 +55,15 @@ record StopRequest(RequestContext context) {
         return new BookingRequests.Receipt(
                 List.of(Stream.concat(sentences, selection.notes().stream()).collect(Collectors.joining(" "))),
                 List.of(id));
+    }
+
+    /** It was a member once, but may have left since. */
+    private static void requireMember(Environment environment, Resource resource) {
+        environment.doubt(resource).ifPresent(why -> {
+            throw new BadInput("Environment " + environment.name()
+                    + " cannot be stopped now, because Fallow cannot tell whether " + resource.name()
+                    + " still belongs to it. " + why + ". Try again later, or name the resources to stop.");
+        });
     }
 
     /** Resources that fare alike share a sentence. */

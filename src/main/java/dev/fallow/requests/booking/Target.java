@@ -47,12 +47,15 @@ public record Target(String name, @Nullable Environment environment, boolean sin
             Predicate<Resource> theirs,
             Instant now) {
         Environment environment = config.policies().environments().get(typed);
-        List<Resource> members = environment == null
+        EnvironmentMembers all = environment == null ? null : EnvironmentMembers.of(tables, config, environment, now);
+        List<Resource> members = all == null
                 ? List.of()
-                : EnvironmentMembers.of(tables, config, environment, now).members().stream()
-                        .map(Sleeper::resource)
-                        .toList();
+                : all.confirmed().stream().map(Sleeper::resource).toList();
         if (environment != null && (actor.seesAll() || members.stream().anyMatch(theirs))) {
+            if (members.isEmpty() && all != null && !all.unconfirmed().isEmpty()) {
+                throw new BadInput("Fallow cannot tell which resources belong to environment " + environment.name()
+                        + ", because the tags or subscriptions that its scope asks about cannot be read.");
+            }
             if (members.isEmpty()) {
                 throw new BadInput("Environment " + environment.name()
                         + " has no members. Its scope matches nothing that Fallow has seen and can stop or scale.");

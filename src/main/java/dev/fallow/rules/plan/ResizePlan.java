@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fallow.model.finding.Reason;
 import dev.fallow.model.finding.ReasonCode;
+import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Adjustment;
 import dev.fallow.model.resource.PowerState;
@@ -95,6 +96,14 @@ public record ResizePlan(
         return week.length > 0 && week[week.length / 100] >= workLevel && week[week.length / 2] < Metric.CPU.workLevel()
                 ? OptionalDouble.of(week[week.length / 2])
                 : OptionalDouble.empty();
+    }
+
+    /** Whether a resize is put off until the machine is stopped or quiet. */
+    public static boolean waitsForRestart(Verdict verdict) {
+        return verdict.reasons().stream()
+                .map(Reason::code)
+                .anyMatch(
+                        code -> code == ReasonCode.RESIZE_WAITS_FOR_STOP || code == ReasonCode.RESIZE_WAITS_FOR_QUIET);
     }
 
     private static @Nullable Reason whyNotNow(

@@ -28,11 +28,21 @@ class PublicHolidaysTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "DE-BE|2027-03-08|false", "DE|2027-03-08|true", "de_be|2027-03-26|false", "DE-BY|2027-01-06|false",
-                        "NO|2027-05-17|false",
-                "GB-ENG|2027-12-28|false", "GB-ENG|2027-12-25|false", "US|2027-12-31|false", "NL|2027-03-26|true",
-                        "JP|2027-02-11|false",
-                "FR, 2027-12-24|2027-12-24|false", "FR, US-CA|2027-07-14|false"
+                "DE-BE|2027-03-08|false",
+                "DE|2027-03-08|true",
+                "de_be|2027-03-26|false",
+                "DE-BY|2027-01-06|false",
+                "NO|2027-05-17|false",
+                "GB-ENG|2027-12-28|false",
+                "GB-ENG|2027-12-25|false",
+                "US|2027-12-31|false",
+                "NL|2027-03-26|true",
+                "AU-NSW|2027-08-02|true",
+                "AU-NSW|2027-10-04|false",
+                "US-TX|2027-04-26|true",
+                "JP|2027-02-11|false",
+                "FR, 2027-12-24|2027-12-24|false",
+                "FR, US-CA|2027-07-14|false"
             })
     void aCodeClosesThePublicHolidaysOfItsPlace(String holidays, String day, boolean open) {
         assertThat(schedule(holidays).at(Instant.parse(day + "T12:00:00Z")).open())

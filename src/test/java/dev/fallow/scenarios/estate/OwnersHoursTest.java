@@ -50,6 +50,14 @@ class OwnersHoursTest {
     }
 
     @Test
+    void checkingPoliciesShowsTheDatesBehindAHolidayCode() {
+        rig.policies(NIGHTS.replace("07:00-19:00\"]", "07:00-19:00\"], holidays: [DE]"));
+        assertThat(rig.fallow("policy", "check").done())
+                .containsOnlyOnce("Holidays of schedule")
+                .containsPattern("office in the next 12 months: .*-10-03");
+    }
+
+    @Test
     void aPolicyWithNoLimitTakesOnlyNames() {
         vm("own", "Mon-Fri 09:00-10:00 UTC");
         Outcome scan = rig.scan(NIGHTS.replace(", max-hours-per-week: 60", ""));

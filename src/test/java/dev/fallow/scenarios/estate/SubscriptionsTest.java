@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.fallow.demo.sandbox.Reply;
+import dev.fallow.demo.sandbox.azure.AzureApi;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.PretendAzure;
 import dev.fallow.demo.sandbox.azure.ResourceGroup;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.assertj.core.data.Offset;
@@ -79,6 +81,72 @@ class SubscriptionsTest {
         assertThat(scan("{subscriptions: [db*]}"))
                 .as("a pattern that could be an id is only an id")
                 .isEmpty();
+    }
+
+    @Test
+    void aPatternNeverMatchesTheRootGroupAndSoTheWholeTenant() {
+        dev.under("tenant-a");
+        assertThat(scan("{management-groups: [tenant*]}")).isEqualTo(Map.of("in-dev", "due"));
+        assertThat(scan("{management-groups: ['*" + AzureApi.TENANT.substring(2, 4) + "*']}"))
+                .isEmpty();
+        assertThat(scan("{management-groups: ['" + AzureApi.TENANT + "']}")).hasSize(2);
+    }
+
+    @Test
+    void aPatternThatCouldBePartOfAnIdStillProtectsByName() {
+        live.named("Shop Acceptance");
+        assertThat(scan("{except: {subscriptions: ['*acc*']}}")).isEqualTo(Map.of("in-dev", "due"));
+        assertThat(scan("all", "exemptions: [{scope: {subscriptions: ['*acc*']}}]"))
+                .containsEntry("in-live", "held");
+    }
+
+    private static String nights(String scope) {
+        return "  - {name: nights, kinds: [azure.vm], scope: " + scope
+                + ", when: {outside: office}, action: stop, mode: enforce}\n" + Policies.OFFICE;
+    }
+
+    @Test
+    void aRequestForAnEnvironmentTouchesNothingWhoseMembershipIsUnknown() {
+        AzureObject member = rig.group().vm("member", "Standard_B2s").power("deallocated");
+        liveGroup.vm("running-in-live", "Standard_B2s");
+        liveGroup.vm("stopped-in-live", "Standard_B2s").power("deallocated");
+        rig.start(nights("all"), "environments: {shop: {scope: {management-groups: shop-dev}}}\n");
+        breakTheIndexOfSubscriptions();
+        rig.run(PASS.multipliedBy(2));
+
+        assertThat(rig.fallow("stop", "shop").refusal())
+                .contains("whether member still belongs", "management groups cannot be read");
+        rig.fallow("start", "shop").done();
+        rig.run(PASS);
+        assertThat(rig.changes()).containsExactly("POST " + member.id() + "/start");
+    }
+
+    @Test
+    void anEnvironmentWhoseMembersWereNeverReadSaysSo() {
+        liveGroup.vm("running-in-live", "Standard_B2s");
+        breakTheIndexOfSubscriptions();
+        rig.start(nights("all"), "environments: {shop: {scope: {management-groups: shop-dev}}}\n");
+        assertThat(rig.fallow("stop", "shop").refusal())
+                .contains("cannot tell which resources belong to environment shop");
+    }
+
+    @Test
+    void aBookingOutlastsAPassThatCannotReadManagementGroups() {
+        AzureObject vm = rig.group().vm("vm", "Standard_B2s").power("deallocated");
+        AtomicBoolean broken = new AtomicBoolean();
+        rig.traffic()
+                .always(
+                        "ResourceGraph",
+                        (request, service) -> broken.get() && request.body().contains("ResourceContainers")
+                                ? Reply.error(403, "AccessDenied", "No.")
+                                : service.get());
+        rig.start(nights("{management-groups: nonprod}"));
+        rig.fallow("start", "vm", "--at", "12:10 UTC").done();
+        broken.set(true);
+        rig.run(PASS.multipliedBy(3));
+        broken.set(false);
+        rig.run(PASS.multipliedBy(3));
+        assertThat(rig.changes()).containsExactly("POST " + vm.id() + "/start");
     }
 
     @Test
