@@ -19,6 +19,7 @@ import dev.fallow.wire.Bus;
 import dev.fallow.wire.DeadLetter;
 import dev.fallow.wire.Json;
 import dev.fallow.wire.Topic;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -159,6 +161,60 @@ class ListingsTest {
                 .forEach(api ->
                         rig.traffic().times(1, api, (request, service) -> Reply.error(status, "Busy", "Later.")));
         assertThat(rig.scan(STOP_IDLE).statuses()).containsEntry("vm", "due");
+    }
+
+    @Test
+    void typesThatAnAccountLacksAreNotListedUnlessTheyCouldReferToSomething() {
+        rig.group().publicIp("address");
+        List<String> queries = new CopyOnWriteArrayList<>();
+        rig.traffic().always(GRAPH, (request, service) -> {
+            queries.add(request.json().path("query").asText());
+            return service.get();
+        });
+
+        Outcome scan = rig.set("policies", Path.of("policies").toAbsolutePath()).fallow("scan", "--format", "json");
+
+        assertThat(scan.exit()).isZero();
+        assertThat(scan.statuses()).containsOnlyKeys("address");
+        assertThat(queries)
+                .as("they fit one window of the quota")
+                .hasSizeLessThan(13)
+                .anyMatch(query -> query.contains("networkinterfaces"))
+                .noneMatch(query -> query.contains("microsoft.sql"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"refused", "empty", "cut short", "other columns"})
+    void everyTypeIsListedWhenTheIndexDoesNotSayWhichAreInUse(String fault) {
+        rig.group().publicIp("address");
+        rig.group().disk("disk", "Premium_LRS", 128);
+        rig.traffic()
+                .always(
+                        GRAPH,
+                        (request, service) -> !request.body().contains("summarize")
+                                ? service.get()
+                                : switch (fault) {
+                                    case "refused" -> Reply.error(400, "BadRequest", "No.");
+                                    case "empty" ->
+                                        service.get()
+                                                .edited(page -> page.put("totalRecords", 0)
+                                                        .putArray("data"));
+                                    case "cut short" ->
+                                        service.get()
+                                                .edited(page -> page.withArrayProperty("data")
+                                                        .remove(0));
+                                    default ->
+                                        service.get()
+                                                .edited(page -> page.put("totalRecords", 1)
+                                                        .putArray("data")
+                                                        .addObject()
+                                                        .put("type", "a/b"));
+                                });
+
+        Outcome scan = rig.scan(DELETE_ORPHANS);
+
+        assertThat(scan.exit()).isZero();
+        assertThat(scan.statuses()).containsOnlyKeys("address", "disk");
     }
 
     @Test

@@ -15,9 +15,11 @@ import dev.fallow.cloud.azure.client.ResourceGraph;
 import dev.fallow.cloud.azure.client.Subscriptions;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.ReadProblem;
+import dev.fallow.model.Words;
 import dev.fallow.model.resource.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,11 +28,13 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Lists everything in an account: groups and locks from each subscription, most types from the index, and the rest parent by parent. */
 final class AzureLister {
     private static final int SUBSCRIPTIONS_AT_ONCE = 16;
     private static final int MOST_REMEMBERED_GONE = 100_000;
+    private static final int FEW_TYPES = 4;
 
     private final String account;
     private final ArmClient rest;
@@ -79,9 +83,16 @@ final class AzureLister {
                 addChildren(type, inventory, childProblems);
             }
         };
-        AzureDrivers.typesListedFirst(drivers).forEach(add);
-        List<AzureDriver> present = AzureListing.present(drivers, inventory);
-        AzureListing.typesLacking(present, types).forEach(add);
+        List<ArmType> first = AzureDrivers.typesListedFirst(drivers);
+        Set<ArmType> absent = absentFromTheIndex(first, readable);
+        List<ArmType> wanted =
+                first.stream().filter(type -> !absent.contains(type)).toList();
+        // A type that could refer to something that exists is always listed, since its absence can make an orphan.
+        do {
+            wanted.forEach(add);
+            wanted = AzureListing.typesLacking(AzureListing.present(drivers, inventory), types);
+        } while (!wanted.isEmpty());
+        first.stream().filter(type -> !types.contains(type)).forEachOrdered(types::add);
 
         List<String> notes = new ArrayList<>();
         Subscriptions.Survey survey = describe(readable, inventory);
@@ -95,7 +106,7 @@ final class AzureLister {
         Map<Kind, String> unreadable = new TreeMap<>();
         List<AzureDriver> unseen = drivers.stream()
                 .filter(driver -> AzureDrivers.isOptional(driver)
-                        && !present.contains(driver)
+                        && AzureDrivers.documentsOf(driver, inventory).findAny().isEmpty()
                         && inventory.failure(driver.type()).isEmpty())
                 .toList();
         Read.of(() -> unreadableKinds.among(unseen, readable, inventory))
@@ -108,6 +119,21 @@ final class AzureLister {
                 new AzureListing.Extent(account, Set.copyOf(kinds), types, readable, problems, notes, unreadable),
                 inventory,
                 childProblems);
+    }
+
+    /**
+     * Most accounts lack most types, and a query for each would use up the index's quota twice over. If the index names no type
+     * at all, or does not answer, every type is listed.
+     */
+    private Set<ArmType> absentFromTheIndex(List<ArmType> types, List<String> subscriptions) {
+        Set<String> indexed = new HashSet<>();
+        if (types.size() > FEW_TYPES) {
+            Read.of(() -> graph.get().types(subscriptions)).handle(indexed::addAll, failure -> {});
+        }
+        return types.stream()
+                .filter(type ->
+                        type.parent() == null && !indexed.isEmpty() && !indexed.contains(Words.lower(type.path())))
+                .collect(Collectors.toSet());
     }
 
     @CanIgnoreReturnValue

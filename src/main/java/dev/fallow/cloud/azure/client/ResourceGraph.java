@@ -42,6 +42,23 @@ public final class ResourceGraph {
                 row -> rows.accept(ArmDocument.of(row)));
     }
 
+    /**
+     * The types that have any row, in lower case.
+     *
+     * @throws CloudFailure when the list is not known to be whole
+     */
+    public Set<String> types(List<String> subscriptions) {
+        Set<String> types = new HashSet<>();
+        query(
+                "Resources | summarize count() by type | project id = type | order by id asc",
+                subscriptions,
+                row -> types.add(Words.lower(row.path("id").asText())));
+        if (!types.stream().allMatch(type -> type.indexOf('/') > 0)) {
+            throw new CloudFailure("a row names no type");
+        }
+        return types;
+    }
+
     /** As {@link #list}, for any query whose rows each have an id of their own. */
     public void query(String query, List<String> subscriptions, Consumer<JsonNode> rows) {
         for (List<String> some : Lists.partition(subscriptions, SUBSCRIPTIONS_PER_QUERY)) {

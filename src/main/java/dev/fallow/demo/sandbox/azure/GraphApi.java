@@ -14,12 +14,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Resource Graph, for queries of one type, of subscriptions or of changes. It pages by token, and reads from an index that can lag. */
+/** Resource Graph, for queries of one type, of the types in use, of subscriptions or of changes. It pages by token, and reads from an index that can lag. */
 final class GraphApi {
     private static final Pattern QUERY = Pattern.compile("Resources \\| where type =~ '([^']+)' \\| order by id asc");
 
     private static final String SUBSCRIPTIONS =
             "ResourceContainers | where type =~ 'microsoft.resources/subscriptions' | order by id asc";
+    private static final String TYPES = "Resources | summarize count() by type | project id = type | order by id asc";
     private static final Duration WINDOW = Duration.ofSeconds(5);
     private static final int QUERIES_IN_A_WINDOW = 15;
 
@@ -36,21 +37,19 @@ final class GraphApi {
         Matcher query = QUERY.matcher(body.path("query").asText());
         Matcher changes = ChangeFeedApi.QUERY.matcher(body.path("query").asText());
         boolean containers = body.path("query").asText().equalsIgnoreCase(SUBSCRIPTIONS);
-        if (!query.matches() && !changes.matches() && !containers) {
+        boolean types = body.path("query").asText().equals(TYPES);
+        if (!query.matches() && !changes.matches() && !containers && !types) {
             return Reply.error(400, "BadRequest", "The sandbox does not understand this query.");
         }
 
         Set<String> subscriptions =
                 body.path("subscriptions").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
-        // The index has no agent pools, and it omits a type that the credential may not read without any error.
+
         List<ObjectNode> rows = containers
                 ? azure.indexOfSubscriptions(subscriptions)
                 : changes.matches()
                         ? ChangeFeedApi.rows(azure, changes, subscriptions)
-                        : query.group(1).equalsIgnoreCase(AppServices.NODE_POOL)
-                                        || !azure.roles().allow(query.group(1) + "/read")
-                                ? List.of()
-                                : azure.index(query.group(1), subscriptions);
+                        : types ? typesInUse(subscriptions) : rows(query.group(1), subscriptions);
         int from = Math.min(rows.size(), body.at("/options/$skipToken").asInt());
         int until = Math.min(
                 rows.size(),
@@ -87,6 +86,21 @@ final class GraphApi {
             page.put("$skipToken", String.valueOf(until));
         }
         return azure.isMetered() ? metered(Reply.ok(page)) : Reply.ok(page);
+    }
+
+    /** The index has no agent pools, and it omits a type that the credential may not read without any error. */
+    private List<ObjectNode> rows(String type, Set<String> subscriptions) {
+        return type.equalsIgnoreCase(AppServices.NODE_POOL) || !azure.roles().allow(type + "/read")
+                ? List.of()
+                : azure.index(type, subscriptions);
+    }
+
+    private List<ObjectNode> typesInUse(Set<String> subscriptions) {
+        return azure.types().stream()
+                .filter(type ->
+                        type.indexOf('/') > 0 && !rows(type, subscriptions).isEmpty())
+                .map(type -> Request.JSON.createObjectNode().put("id", type))
+                .toList();
     }
 
     private Reply metered(Reply reply) {

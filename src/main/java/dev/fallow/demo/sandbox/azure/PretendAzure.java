@@ -18,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -220,6 +221,11 @@ public final class PretendAzure {
 
     synchronized String newGuid() {
         return new UUID(0x5a4db0c5_0000_4000L, 0x8000_0000_0000_0000L + ++serial).toString();
+    }
+
+    /** Every type that the index has or had, in lower case. */
+    synchronized SortedSet<String> types() {
+        return new TreeSet<>(byType.keySet());
     }
 
     /** Each row is made only when it is asked for. */
