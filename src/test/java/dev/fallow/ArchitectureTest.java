@@ -2,6 +2,7 @@ package dev.fallow;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -32,6 +33,10 @@ class ArchitectureTest {
     private static final Path ROOT = Path.of("src/main/java/dev/fallow");
     private static final String CORE = "model wire policy rules cloud cloud.export store audit engine";
 
+    private static final String CLOUDS = "cloud.azure cloud.oci";
+    private static final String SERVICES =
+            "finance pipeline requests notify agent scan backtest plan health prometheus web";
+
     /** A name includes its subpackages, except that "cloud" means only the ports. */
     @ParameterizedTest
     @CsvSource({
@@ -61,7 +66,12 @@ class ArchitectureTest {
         "health, " + CORE,
         "prometheus, " + CORE,
         "web, plan health finance backtest requests " + CORE,
-        "demo.sandbox, ''"
+        "config, finance.budgets pipeline.ingest notify prometheus web " + CLOUDS + " " + CORE,
+        "daemon, config " + SERVICES + " " + CLOUDS + " " + CORE,
+        "doctor, daemon config notify health prometheus " + CORE,
+        "demo.sandbox, ''",
+        "demo, daemon agent requests scan web " + CORE,
+        "cli, demo doctor daemon config " + SERVICES + " " + CORE
     })
     void aPackageUsesOnlyThoseBelowIt(String name, String allowed) {
         List<String> permitted = Splitter.on(' ').splitToList(name + " error " + allowed);
@@ -78,6 +88,11 @@ class ArchitectureTest {
         assertThat(used)
                 .filteredOn(target -> permitted.stream().noneMatch(one -> isWithin(one, target)))
                 .isEmpty();
+    }
+
+    @Test
+    void noTopLevelPackagesFormACycle() {
+        slices().matching("dev.fallow.(*)..").should().beFreeOfCycles().check(SOURCE);
     }
 
     private static boolean isWithin(String name, String packageName) {

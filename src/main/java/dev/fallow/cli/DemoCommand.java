@@ -108,8 +108,8 @@ final class DemoCommand implements Callable<Integer> {
                                         MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE));
                     }
                     for (Runnable part : List.<Runnable>of(
-                            () -> shop.play(installation, address, terminal),
-                            new DemoStory(installation, sandbox, terminal, clock, period),
+                            () -> shop.play(installation, address, terminal::print),
+                            new DemoStory(installation, sandbox, terminal::print, clock, period),
                             new DemoAgents(installation, address, sandbox))) {
                         Thread thread = new Thread(part, "demo");
                         thread.setDaemon(true);

@@ -39,7 +39,7 @@ final class SandboxCommand implements Callable<Integer> {
             sandbox.fillWithSamples();
             Path file = sandbox.writeConfiguration(target, true);
             context.terminal().print("The sandbox is serving until Ctrl-C. Try: fallow scan --config " + file);
-            SlackEcho slack = new SlackEcho(sandbox.slack(), context.terminal());
+            SlackEcho slack = new SlackEcho(sandbox.slack(), context.terminal()::print);
             while (true) {
                 slack.printNew();
                 Thread.sleep(200);

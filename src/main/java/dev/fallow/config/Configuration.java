@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
-import dev.fallow.daemon.AgentRoutes;
 import dev.fallow.finance.budgets.FinanceAlerts;
 import dev.fallow.model.BadInput;
 import dev.fallow.model.Times;
@@ -191,13 +190,13 @@ public final class Configuration {
     }
 
     /** Empty where agents on other machines are not served. */
-    public Optional<AgentRoutes.Tls> agentListener() {
+    public Optional<AgentListenerSettings> agentListener() {
         ConfigKey agents = top.get("agents");
         if (Stream.of("listen", "port", "certificate", "key")
                 .allMatch(key -> agents.get(key).value().isEmpty())) {
             return Optional.empty();
         }
-        return Optional.of(new AgentRoutes.Tls(
+        return Optional.of(new AgentListenerSettings(
                 agents.get("listen").text().orElse("0.0.0.0"),
                 agents.get("port")
                         .value()

@@ -1,6 +1,5 @@
 package dev.fallow.config;
 
-import dev.fallow.daemon.Daemon;
 import dev.fallow.model.Words;
 import dev.fallow.policy.parse.yaml.ConfigKey;
 import dev.fallow.policy.parse.yaml.TypedValue;
@@ -59,7 +58,7 @@ public record ConsoleSettings(
                         .ifPresent(user ->
                                 settings.putAll(Map.of("proxy.username", user, "proxy.password", server.password())));
             });
-            Daemon.tellQuarkus("quarkus.oidc.", settings);
+            QuarkusSettings.set("quarkus.oidc.", settings);
         }
     }
 

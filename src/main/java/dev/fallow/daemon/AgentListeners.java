@@ -40,6 +40,6 @@ final class AgentListeners {
         daemon.configuration()
                 .agentListener()
                 .ifPresent(tls -> AgentRoutes.serveAlone(
-                        vertx, tls.options(), () -> stages.get().agentEndpoint()));
+                        vertx, AgentRoutes.options(tls), () -> stages.get().agentEndpoint()));
     }
 }

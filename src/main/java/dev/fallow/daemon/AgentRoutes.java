@@ -2,6 +2,7 @@ package dev.fallow.daemon;
 
 import com.google.common.base.Strings;
 import dev.fallow.agent.AgentEndpoint;
+import dev.fallow.config.AgentListenerSettings;
 import dev.fallow.wire.Json;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -10,7 +11,6 @@ import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -22,21 +22,18 @@ public final class AgentRoutes {
         AgentEndpoint.Answer answer(AgentEndpoint agentEndpoint, String bearer, String resource, String body);
     }
 
-    /** The listener for agents on other machines. */
-    public record Tls(String listen, int port, Path certificate, Path key) {
-        HttpServerOptions options() {
-            return new HttpServerOptions()
-                    .setHost(listen)
-                    .setPort(port)
-                    .setSsl(true)
-                    .setIdleTimeout(30)
-                    .setKeyCertOptions(new PemKeyCertOptions()
-                            .setCertPath(certificate.toString())
-                            .setKeyPath(key.toString()));
-        }
-    }
-
     private AgentRoutes() {}
+
+    static HttpServerOptions options(AgentListenerSettings tls) {
+        return new HttpServerOptions()
+                .setHost(tls.listen())
+                .setPort(tls.port())
+                .setSsl(true)
+                .setIdleTimeout(30)
+                .setKeyCertOptions(new PemKeyCertOptions()
+                        .setCertPath(tls.certificate().toString())
+                        .setKeyPath(tls.key().toString()));
+    }
 
     public static HttpServer serveAlone(Vertx vertx, HttpServerOptions options, Supplier<AgentEndpoint> agentEndpoint) {
         Router router = Router.router(vertx);

@@ -11,6 +11,7 @@ import dev.fallow.config.CloudAccounts;
 import dev.fallow.config.Configuration;
 import dev.fallow.config.ConsoleSettings;
 import dev.fallow.config.DataFolder;
+import dev.fallow.config.QuarkusSettings;
 import dev.fallow.daemon.kafka.EmbeddedBroker;
 import dev.fallow.daemon.kafka.Topics;
 import dev.fallow.engine.ActiveConfiguration;
@@ -189,11 +190,6 @@ public final class Daemon {
                 playground);
     }
 
-    /** Quarkus would expand a dollar and a brace in a value. */
-    public static void tellQuarkus(String prefix, Map<String, String> settings) {
-        settings.forEach((key, value) -> System.setProperty(prefix + key, value.replace("${", "\\${")));
-    }
-
     /** The link works once and briefly, because a service manager keeps what is printed in its journal. */
     private String openConsole(String address) {
         ConsoleSettings console = configuration.console();
@@ -233,9 +229,9 @@ public final class Daemon {
             settings = broker.clientSettings();
             // With a fixed name, a restarted daemon gets its partitions back at once instead of after the session
             // timeout.
-            tellQuarkus("kafka.", Map.of("group.instance.id", node, "compression.type", "lz4"));
+            QuarkusSettings.set("kafka.", Map.of("group.instance.id", node, "compression.type", "lz4"));
         }
-        tellQuarkus("kafka.", settings);
+        QuarkusSettings.set("kafka.", settings);
         kafkaClient = settings;
         return Topics.ensure(settings);
     }

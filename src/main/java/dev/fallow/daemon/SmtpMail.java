@@ -1,6 +1,7 @@
 package dev.fallow.daemon;
 
 import com.google.common.base.Throwables;
+import dev.fallow.config.QuarkusSettings;
 import dev.fallow.notify.mail.Mail;
 import dev.fallow.notify.mail.MailSettings;
 import io.quarkus.mailer.reactive.ReactiveMailer;
@@ -42,7 +43,7 @@ final class SmtpMail implements Mail {
                         : "REQUIRED"));
         Optional.ofNullable(server.user()).ifPresent(user -> settings.put("username", user));
         Optional.ofNullable(server.password()).ifPresent(password -> settings.put("password", password));
-        Daemon.tellQuarkus("quarkus.mailer.", settings);
+        QuarkusSettings.set("quarkus.mailer.", settings);
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.fallow.demo;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpServer;
-import dev.fallow.cli.output.Terminal;
 import dev.fallow.demo.sandbox.Listener;
 import dev.fallow.demo.sandbox.Sandbox;
 import dev.fallow.demo.sandbox.azure.AzureObject;
@@ -27,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The demo's three-tier environment, with its application, an owner who books it for Saturday, and a visitor who wakes it on the first night. */
 public final class DemoShop implements AutoCloseable {
@@ -76,7 +76,7 @@ public final class DemoShop implements AutoCloseable {
     }
 
     /** Plays the owner, and then a proxy with one visitor. */
-    public void play(Installation installation, String address, Terminal terminal) {
+    public void play(Installation installation, String address, Consumer<String> print) {
         Environment environment =
                 installation.config().policies().environments().get(NAME);
         if (environment == null) {
@@ -92,17 +92,17 @@ public final class DemoShop implements AutoCloseable {
                 .isEmpty()) {
             pause();
         }
-        terminal.print("\nEnvironment " + NAME + " is asleep. Its owner types: fallow start " + NAME
+        print.accept("\nEnvironment " + NAME + " is asleep. Its owner types: fallow start " + NAME
                 + " --at 'Sat 09:00' --for 6h");
-        terminal.print(new BookingRequests(installation, new Actor(OWNER, Set.of(Role.OWNER), Set.of(OWNER)))
+        print.accept(new BookingRequests(installation, new Actor(OWNER, Set.of(Role.OWNER), Set.of(OWNER)))
                 .start(new BookingForm(List.of(NAME), "6h", "Sat 09:00", null, null, "Load test"))
                 .text());
-        terminal.print(
+        print.accept(
                 "A visitor opens its site. To see the page that they get, open this while it sleeps: " + url + "\n");
-        visit(url, terminal);
+        visit(url, print);
     }
 
-    private static void visit(URI url, Terminal terminal) {
+    private static void visit(URI url, Consumer<String> print) {
         HttpClient http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
@@ -118,7 +118,7 @@ public final class DemoShop implements AutoCloseable {
                     ? "the proxy passes the request on to the shop"
                     : reply.statusCode() + " " + reply.body().replaceFirst("(?s).*role=\"status\">(.*?)</p>.*", "$1");
             if (!page.equals(shown)) {
-                terminal.print("          Visitor of " + NAME + ": " + page);
+                print.accept("          Visitor of " + NAME + ": " + page);
                 shown = page;
             }
         }

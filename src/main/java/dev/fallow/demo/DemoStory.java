@@ -5,8 +5,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.fallow.audit.AuditEvent;
 import dev.fallow.audit.AuditJson;
-import dev.fallow.cli.output.SavingText;
-import dev.fallow.cli.output.Terminal;
 import dev.fallow.daemon.Daemon;
 import dev.fallow.demo.sandbox.Sandbox;
 import dev.fallow.engine.Installation;
@@ -29,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Prints the demo's audit entries and Slack messages as they come, and a summary once the actions are over. */
 public final class DemoStory implements Runnable {
@@ -39,7 +38,7 @@ public final class DemoStory implements Runnable {
 
     private final Installation installation;
     private final SlackEcho slack;
-    private final Terminal terminal;
+    private final Consumer<String> print;
     private final FastClock clock;
     private final Optional<Duration> period;
     private final List<Money> savings = new ArrayList<>();
@@ -50,10 +49,14 @@ public final class DemoStory implements Runnable {
     private int summarised;
 
     public DemoStory(
-            Installation installation, Sandbox sandbox, Terminal terminal, FastClock clock, Optional<Duration> period) {
+            Installation installation,
+            Sandbox sandbox,
+            Consumer<String> print,
+            FastClock clock,
+            Optional<Duration> period) {
         this.installation = installation;
-        this.slack = new SlackEcho(sandbox.slack(), terminal);
-        this.terminal = terminal;
+        this.slack = new SlackEcho(sandbox.slack(), print);
+        this.print = print;
         this.clock = clock;
         this.period = period;
     }
@@ -104,7 +107,7 @@ public final class DemoStory implements Runnable {
                         ? "[" + detail.path("status").asText() + ", "
                                 + detail.path("stage").asText() + "] "
                         : "";
-                terminal.print(String.format(
+                print.accept(String.format(
                         "%s  %-17s %-21s %s%s",
                         TIME.format(Instant.parse(row.at())),
                         row.event(),
@@ -128,11 +131,11 @@ public final class DemoStory implements Runnable {
 
     private void summarise() {
         summarised = actions;
-        terminal.print("\n" + Words.count(actions, "action") + " confirmed. "
-                + SavingText.total(Total.of(Exchange.DOLLARS, savings), actions - savings.size()));
+        print.accept("\n" + Words.count(actions, "action") + " confirmed. "
+                + Total.of(Exchange.DOLLARS, savings).asSaving(actions - savings.size()));
         OpenFinding.all(installation).stream()
                 .filter(finding -> finding.stage() == Phase.APPROVAL)
-                .forEach(finding -> terminal.print(finding.name() + " waits for you: fallow approve " + finding.id()));
-        terminal.print(period.isPresent() ? "" : "The demo goes on until Ctrl-C.\n");
+                .forEach(finding -> print.accept(finding.name() + " waits for you: fallow approve " + finding.id()));
+        print.accept(period.isPresent() ? "" : "The demo goes on until Ctrl-C.\n");
     }
 }

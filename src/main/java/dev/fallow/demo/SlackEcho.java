@@ -1,26 +1,26 @@
 package dev.fallow.demo;
 
-import dev.fallow.cli.output.Terminal;
 import dev.fallow.demo.sandbox.slack.PretendSlack;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Shows what the pretend Slack has been sent. */
 public final class SlackEcho {
     private final PretendSlack slack;
-    private final Terminal terminal;
+    private final Consumer<String> print;
     private int shown;
 
-    public SlackEcho(PretendSlack slack, Terminal terminal) {
+    public SlackEcho(PretendSlack slack, Consumer<String> print) {
         this.slack = slack;
-        this.terminal = terminal;
+        this.print = print;
     }
 
     public void printNew() {
         List<PretendSlack.Message> messages = slack.messages();
         for (PretendSlack.Message message : messages.subList(shown, messages.size())) {
             for (String section : message.sections()) {
-                terminal.print("    Slack " + message.channel()
+                print.accept("    Slack " + message.channel()
                         + section.lines()
                                 .filter(line -> !line.startsWith("Resource: "))
                                 .map(line -> "\n      | " + line)

@@ -25,12 +25,7 @@ public final class SavingText {
     }
 
     public static String total(Total total, long unpriced) {
-        String priced = total.explained(" a month");
-        if (unpriced == 0) {
-            return total.isNothing() ? "Nothing to save." : "Total saving: " + priced + ".";
-        }
-        return "Total saving: " + (total.isNothing() ? "" : priced + ", and ")
-                + Words.count(unpriced, "unpriced resource") + ".";
+        return total.asSaving(unpriced);
     }
 
     /** Fallow does not act on a report, so its money is named apart from the savings. */

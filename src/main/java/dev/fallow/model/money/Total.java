@@ -1,5 +1,6 @@
 package dev.fallow.model.money;
 
+import dev.fallow.model.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -170,5 +171,15 @@ public record Total(BigDecimal amount, String currency, List<Money> parts, List<
     @Override
     public String toString() {
         return figure() + (unconverted.isEmpty() ? "" : " (and " + leftOut() + " with no exchange rate)");
+    }
+
+    /** As a sentence about a monthly saving. */
+    public String asSaving(long unpricedResources) {
+        String priced = explained(" a month");
+        if (unpricedResources == 0) {
+            return isNothing() ? "Nothing to save." : "Total saving: " + priced + ".";
+        }
+        return "Total saving: " + (isNothing() ? "" : priced + ", and ")
+                + Words.count(unpricedResources, "unpriced resource") + ".";
     }
 }
