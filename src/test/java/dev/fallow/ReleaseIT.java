@@ -4,16 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fallow.config.BuildInfo;
 import dev.fallow.demo.sandbox.Sandbox;
+import dev.fallow.testing.Needs;
 import dev.fallow.testing.Outcome;
 import dev.fallow.testing.Program;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +75,62 @@ class ReleaseIT {
         assertThat(printed.get("./fallow run")).contains("will change nothing");
         assertThat(shell(work, environment, "./fallow completion | bash -n").done())
                 .isEmpty();
+    }
+
+    @Test
+    void runningOutOfMemoryGivesOneLine() throws Exception {
+        Outcome outcome = shell(folder, Map.of("FALLOW_JAVA_OPTIONS", "-Xmx24m"), backtestOf(300_000));
+
+        assertThat(outcome.exit()).isOne();
+        assertThat(outcome.out()).isEmpty();
+        assertThat(outcome.err()).hasLineCount(1).contains("ran out of memory", "FALLOW_JAVA_OPTIONS");
+    }
+
+    @Test
+    void aProgressBarIsDrawnOnlyOnATerminal() throws Exception {
+        Needs.that(Files.isExecutable(Path.of("/usr/bin/script")), "the program script, for a terminal");
+        String backtest = backtestOf(3);
+        // Some CI systems set the second, which must not bring a bar into their logs.
+        Map<String, String> environment = Map.of("TERM", "xterm", "CLICOLOR_FORCE", "1");
+        String onTerminal = "script -qec \"stty cols 100 rows 30; %s\" /dev/null";
+
+        assertThat(shell(folder, environment, onTerminal.formatted(backtest)).done())
+                .containsPattern("(?s)Replaying +\\d+% \\[.*Resources covered");
+        assertThat(shell(folder, environment, onTerminal.formatted(backtest + " | cat"))
+                        .done())
+                .contains("Resources covered")
+                .doesNotContain("Replaying");
+        shell(folder, environment, onTerminal.formatted(backtest + " 2>log")).done();
+        assertThat(folder.resolve("log")).content().doesNotContain("Replaying");
+    }
+
+    /** The lock belongs to a process, so the command needs one of its own. */
+    @Test
+    void aCommandDoesNotUpgradeTheDatabaseUnderAnEarlierDaemon() throws Exception {
+        Path data = Files.createDirectory(folder.resolve("data"));
+        try (InputStream packed =
+                new GZIPInputStream(Files.newInputStream(Path.of("src/test/resources/released/0.1.0/fallow.db.gz")))) {
+            Files.copy(packed, data.resolve("fallow.db"));
+        }
+        try (FileChannel lock =
+                FileChannel.open(data.resolve("daemon.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            assertThat(lock.tryLock()).isNotNull();
+            try (Program pause = new Program(folder, Map.of(), "pause")) {
+                assertThat(pause.outcome().refusal()).contains("earlier release still uses");
+            }
+        }
+    }
+
+    /** A command line that replays a file with two samples of each of that many machines. */
+    private String backtestOf(int machines) throws IOException {
+        Files.write(
+                folder.resolve("metrics.csv"),
+                Stream.concat(
+                                Stream.of("resource,timestamp,cpu_percent"),
+                                IntStream.range(0, 2 * machines)
+                                        .mapToObj(row -> "vm" + row / 2 + ",2026-11-01T00:0" + row % 2 * 5 + ":00Z,1"))
+                        .toList());
+        return "'" + Path.of("fallow").toAbsolutePath() + "' backtest --metrics metrics.csv";
     }
 
     /** The README's commands, except Maven's, because this test runs inside that build. */

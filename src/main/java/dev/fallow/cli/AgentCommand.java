@@ -132,7 +132,7 @@ final class AgentCommand {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 Map<String, Instant> reported = state.store().read(Tables::agentReports);
                 List<Row> rows = state.store()
                         .read(tables -> tables.agentTokens().all().stream()

@@ -30,7 +30,7 @@ final class AlertCommands {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 Accounting accounting = state.accounting();
                 List<BudgetStatus> budgetStatuses = BudgetTracker.of(
                         accounting,
@@ -68,7 +68,7 @@ final class AlertCommands {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 AnomalyCheck check = AnomalyCheck.of(
                         state.accounting(),
                         Bills.dayOf(CommandContext.since(since, state.now())),
@@ -101,7 +101,7 @@ final class AlertCommands {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 context.rows(
                         WeeklyDigest.before(state.accounting(), Bills.dayOf(state.now()))
                                 .lines(),

@@ -48,7 +48,7 @@ final class AuditCommand {
             Instant from = since == null ? Instant.MIN : CommandContext.since(since, Instant.now());
             Glob events = new Glob(event);
             Optional<Glob> resources = Optional.ofNullable(resource).map(text -> new Glob(text));
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 write(
                         state.store(),
                         context.terminal(),
@@ -78,7 +78,7 @@ final class AuditCommand {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 write(state.store(), context.terminal(), context.format(Format.JSON), AuditLog.rows(state.store()));
             }
         }
@@ -100,7 +100,7 @@ final class AuditCommand {
 
         @Override
         public Integer call() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 AuditLog.Verification chain = state.auditLog().verify(state.store());
                 AuditLog.Verification result = new AuditLog.Verification(
                         chain.entries(),

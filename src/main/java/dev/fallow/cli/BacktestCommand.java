@@ -149,7 +149,7 @@ final class BacktestCommand implements Callable<Integer> {
             return report(sets, file.recordings(rows, floor, coreHour), Instant.now(), List.of());
         }
         if (source == Source.STORE || (source == null && StoredState.exists(configuration))) {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 return report(
                         sets, Recordings.fromStore(state.installation(), wanted).toList(), state.now(), List.of());
             }

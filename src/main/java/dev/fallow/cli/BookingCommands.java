@@ -6,6 +6,7 @@ import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.Table;
 import dev.fallow.cli.remote.BookingService;
 import dev.fallow.cli.remote.Waiting;
+import dev.fallow.daemon.StoredState;
 import dev.fallow.model.BadInput;
 import dev.fallow.model.Times;
 import dev.fallow.policy.parse.yaml.TypedValue;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,7 +38,12 @@ final class BookingCommands {
 
     private BookingCommands() {}
 
-    private static BookingService service(CommandContext context, RequestCommands.Person person) {
+    private static BookingService serviceToRead(CommandContext context) {
+        return service(context, new RequestCommands.Person(), context::stateToRead);
+    }
+
+    private static BookingService service(
+            CommandContext context, RequestCommands.Person person, Supplier<StoredState> state) {
         return context.api()
                 .<BookingService>map(api -> {
                     person.requireUnnamed();
@@ -44,7 +51,7 @@ final class BookingCommands {
                 })
                 .orElseGet(() -> {
                     Actor actor = Actor.operator(person.name());
-                    return new BookingService.Local(context.state(), actor);
+                    return new BookingService.Local(state.get(), actor);
                 });
     }
 
@@ -55,7 +62,7 @@ final class BookingCommands {
             BookingService.Verb verb,
             BookingForm form,
             @Nullable Duration wait) {
-        try (BookingService service = service(context, person)) {
+        try (BookingService service = service(context, person, context::state)) {
             BookingRequests.Receipt receipt = service.ask(verb, form);
             String text = receipt.text()
                     + (service.isDaemonRunning() ? "" : " No daemon is running, so this is queued for its next start.");
@@ -192,7 +199,7 @@ final class BookingCommands {
         public void run() {
             Function<@Nullable Instant, @Nullable Object> time =
                     at -> at == null || context.format() != Format.TABLE ? at : Times.say(at, context.zone());
-            try (BookingService service = service(context, new RequestCommands.Person())) {
+            try (BookingService service = serviceToRead(context)) {
                 context.rows(
                         service.bookings(),
                         new Table<BookingView>()
@@ -279,7 +286,7 @@ final class BookingCommands {
 
         @Override
         public void run() {
-            try (BookingService service = service(context, new RequestCommands.Person())) {
+            try (BookingService service = serviceToRead(context)) {
                 List<EnvironmentView> views = service.environments();
                 context.rows(
                         views,

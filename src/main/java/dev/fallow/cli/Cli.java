@@ -3,6 +3,7 @@ package dev.fallow.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
 import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.Terminal;
@@ -121,6 +122,10 @@ public final class Cli {
                     return BAD_INPUT;
                 })
                 .setExecutionExceptionHandler((e, command, parsed) -> {
+                    // A worker's error arrives wrapped. Main has the message that says what to do.
+                    if (Throwables.getRootCause(e) instanceof OutOfMemoryError error) {
+                        throw error;
+                    }
                     terminal.say("fallow: " + (e instanceof BadInput ? e.getMessage() : Causes.ofUnexpected(e)));
                     if (terminal.environment().containsKey("FALLOW_DEBUG")) {
                         e.printStackTrace(terminal.err());

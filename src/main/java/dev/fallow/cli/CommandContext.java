@@ -73,7 +73,16 @@ final class CommandContext {
         return ZoneId.getAvailableZoneIds().contains(named) ? ZoneId.of(named) : ZoneId.systemDefault();
     }
 
+    /** For a command that changes nothing. */
+    StoredState stateToRead() {
+        return StoredState.toRead(localConfiguration());
+    }
+
     StoredState state() {
+        return new StoredState(localConfiguration());
+    }
+
+    private Configuration localConfiguration() {
         Configuration configuration = configuration();
         if (!StoredState.exists(configuration) && api().isPresent()) {
             throw new BadInput(
@@ -81,7 +90,7 @@ final class CommandContext {
                             + ApiClient.URL
                             + " you can use start, stop, bookings, environments, snooze, approve, undo, explain, findings and status.");
         }
-        return new StoredState(configuration);
+        return configuration;
     }
 
     /** Reads {@code --since}, which is a time or how long ago. */

@@ -142,7 +142,7 @@ final class CostsCommand {
                     from.isEmpty() ? reading.options(true).basis() : null,
                     shareUntagged);
             if (from.isEmpty()) {
-                try (StoredState state = context.state()) {
+                try (StoredState state = context.stateToRead()) {
                     report(state.accounting(), query);
                     List<String> failed = Bills.failedReads(state.store(), query.first(), query.last());
                     failed.forEach(context.terminal()::say);

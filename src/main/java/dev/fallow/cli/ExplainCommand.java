@@ -57,7 +57,7 @@ final class ExplainCommand implements Runnable {
     }
 
     private Explanation stored() {
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             return Explanation.of(state.installation(), resource);
         }
     }

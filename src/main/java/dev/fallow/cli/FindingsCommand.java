@@ -59,7 +59,7 @@ final class FindingsCommand implements Runnable {
     }
 
     private FindingsReport stored() {
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             FindingsReport report =
                     FindingsReport.of(state.installation(), Actor.operator(System.getProperty("user.name")), policy);
             return state.isDaemonRunning()

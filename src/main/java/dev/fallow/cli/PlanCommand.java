@@ -158,7 +158,7 @@ final class PlanCommand implements Callable<Integer> {
                 && (against != null || context.api().isEmpty())) {
             return Optional.empty();
         }
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             if (state.store()
                     .read(tables -> tables.loaded().get(StoredConfiguration.KEY))
                     .isEmpty()) {

@@ -64,7 +64,7 @@ final class ReportCommand implements Callable<Integer> {
             throw new BadInput("Say where the report goes, with --html FILE or --xlsx FILE");
         }
         Grouping grouping = filter.read(by.isEmpty() ? List.of("team") : by, MonthReport.DIMENSIONS);
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             Accounting accounting = state.accounting();
             YearMonth wanted = month == null ? MonthReport.usualMonth(accounting) : Times.month(month);
             Collection<Budget> budgets = PolicyFiles.read(

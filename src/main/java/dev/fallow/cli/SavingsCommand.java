@@ -57,7 +57,7 @@ final class SavingsCommand implements Runnable {
     public void run() {
         Grouping grouping = filter.read(by, SavingsReport.DIMENSIONS);
         Terminal terminal = context.terminal();
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             Accounting accounting = state.accounting();
             YearMonth last = month == null ? accounting.thisMonth() : Times.month(month);
             SavingsReport report = SavingsReport.of(

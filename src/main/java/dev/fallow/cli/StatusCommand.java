@@ -42,7 +42,7 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private HealthReport stored() {
-        try (StoredState state = context.state()) {
+        try (StoredState state = context.stateToRead()) {
             return HealthReport.of(state.installation());
         }
     }

@@ -143,7 +143,7 @@ final class TokenCommand {
 
         @Override
         public void run() {
-            try (StoredState state = context.state()) {
+            try (StoredState state = context.stateToRead()) {
                 context.rows(
                         state.store()
                                 .read(tables -> Stream.concat(

@@ -23,6 +23,12 @@ import java.util.UUID;
 public final class DataFolder {
     private static final String DATABASE = "fallow.db";
     private static final String KEY = "audit.key";
+    private static final String LOCK = "daemon.lock";
+    private static final String NODE = "node.id";
+
+    private static final String IN_USE =
+            "A daemon of an earlier release still uses this database, so this release does not upgrade it."
+                    + " Use the earlier release, or stop all its daemons and try again after 10 seconds.";
 
     private final Configuration configuration;
     private final Path path;
@@ -40,12 +46,20 @@ public final class DataFolder {
         return path.resolve("audit.head");
     }
 
-    /** @return the number of entries that were verified in the copy's audit log */
+    /**
+     * Neither the database nor the copy is upgraded, so the release that wrote the database can open both.
+     *
+     * @return the number of entries that were verified in the copy's audit log
+     */
     public long backUpTo(Path folder) {
         if (Files.exists(folder)) {
             throw new BadInput(folder + ": already exists. Name a new folder.");
         }
-        try (Store store = openExistingStore()) {
+        requireDatabase();
+        try (Store store = openStoreAsItIs()) {
+            if (knownSchema(store) == Store.Schema.NONE) {
+                throw noState();
+            }
             AuditLog audit = auditLog(store);
             // Use a temporary name until the copy is verified, so that a failure leaves nothing that looks like a
             // backup.
@@ -56,7 +70,7 @@ public final class DataFolder {
                 Files.copy(path.resolve(KEY), partial.resolve(KEY));
             }
             long entries;
-            try (Store copy = Store.sqlite(partial.resolve(DATABASE))) {
+            try (Store copy = Store.sqliteAsItIs(partial.resolve(DATABASE))) {
                 entries = verified(audit, copy);
                 copy.update(tables -> tables.pauses()
                         .put(
@@ -85,7 +99,7 @@ public final class DataFolder {
                 throw new BadInput("That PostgreSQL database already holds an installation. Name an empty one.");
             }
             long entries;
-            try (Store source = Store.sqlite(database())) {
+            try (Store source = readable(Store.sqliteAsItIs(database()))) {
                 AuditLog audit = auditLog(source);
                 entries = verified(audit, source);
                 source.copyTo(target);
@@ -127,7 +141,7 @@ public final class DataFolder {
 
     /** Distinguishes this daemon from the others that share its Kafka, and stays the same over restarts. */
     public String nodeName() throws IOException {
-        Path file = path.resolve("node.id");
+        Path file = path.resolve(NODE);
         if (!Files.exists(file)) {
             PrivateFiles.write(file, UUID.randomUUID().toString());
         }
@@ -136,13 +150,17 @@ public final class DataFolder {
 
     /** Keeps a second daemon out until this one closes the channel or dies. */
     public FileChannel lock() {
+        return lock(path + ": another daemon is already running on this data folder");
+    }
+
+    private FileChannel lock(String refusal) {
         create(path);
         try {
             FileChannel channel =
-                    FileChannel.open(path.resolve("daemon.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                    FileChannel.open(path.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (channel.tryLock() == null) {
                 channel.close();
-                throw new BadInput(path + ": another daemon is already running on this data folder");
+                throw new BadInput(refusal);
             }
             return channel;
         } catch (IOException e) {
@@ -153,7 +171,7 @@ public final class DataFolder {
     /** Makes the folder and an empty store, where there are none yet. */
     public void prepare() {
         create(path);
-        openStore().close();
+        upgradedForACommand().close();
     }
 
     private static void create(Path path) {
@@ -171,8 +189,67 @@ public final class DataFolder {
         return Files.exists(database());
     }
 
+    /** Upgrades the database if it must. The caller holds the {@link #lock}. */
     public Store openStore() {
-        return openStoreAsItIs().migrated();
+        return upgraded(openStoreAsItIs());
+    }
+
+    private Store upgraded(Store store) {
+        if (knownSchema(store) == Store.Schema.EARLIER
+                && configuration.postgres().isPresent()
+                && hasOtherDaemons(store)) {
+            store.close();
+            throw new BadInput(IN_USE);
+        }
+        return store.migrated();
+    }
+
+    /** This folder's own daemon is left out. The lock shows whether that one runs, and its last heartbeat outlives it. */
+    private boolean hasOtherDaemons(Store store) {
+        try {
+            String own = Files.exists(path.resolve(NODE)) ? nodeName() : "";
+            return store.read(tables -> tables.liveNodes(Instant.now())).stream()
+                    .anyMatch(node -> !node.equals(own));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Store upgradedForACommand() {
+        Store store = openStoreAsItIs();
+        Store.Schema schema = knownSchema(store);
+        if (schema == Store.Schema.CURRENT) {
+            return store;
+        }
+        if (schema == Store.Schema.NONE || !Files.exists(path.resolve(LOCK))) {
+            return upgraded(store);
+        }
+        store.close();
+        try (FileChannel ignored = lock(IN_USE)) {
+            return openStore();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Store readable(Store store) {
+        if (knownSchema(store) == Store.Schema.CURRENT) {
+            return store;
+        }
+        try (store) {
+            return store.upgradedCopy();
+        }
+    }
+
+    /** Closes and refuses the database of a later release, which this one could damage. */
+    private static Store.Schema knownSchema(Store store) {
+        Store.Schema schema = store.schema();
+        if (schema == Store.Schema.LATER) {
+            store.close();
+            throw new BadInput(
+                    "A later release of Fallow has upgraded this database. Use that release, or restore a backup from before the upgrade.");
+        }
+        return schema;
     }
 
     public Store openStoreAsItIs() {
@@ -182,13 +259,28 @@ public final class DataFolder {
                 .orElseGet(() -> Store.sqliteAsItIs(database()));
     }
 
-    /** For commands, which must not leave a new, empty installation wherever they are run. */
-    public Store openExistingStore() {
+    /** For a command that changes the database. It upgrades an earlier release's, unless a daemon still uses that. */
+    public Store openStoreToChange() {
+        requireDatabase();
+        return upgradedForACommand();
+    }
+
+    /** For a command that only reads. It gets a temporary copy of an earlier release's database, which stays as it is. */
+    public Store openStoreToRead() {
+        requireDatabase();
+        return readable(openStoreAsItIs());
+    }
+
+    /** A command must not leave a new, empty installation wherever it is run. */
+    private void requireDatabase() {
         if (configuration.postgres().isEmpty() && !holdsDatabase()) {
-            throw new BadInput(path
-                    + ": holds no state. Start the daemon with 'fallow run', or name its configuration with --config.");
+            throw noState();
         }
-        return openStore();
+    }
+
+    private BadInput noState() {
+        return new BadInput(path
+                + ": holds no state. Start the daemon with 'fallow run', or name its configuration with --config.");
     }
 
     /** A key is made only for a log that has no entries yet. */

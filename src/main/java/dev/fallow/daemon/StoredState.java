@@ -34,10 +34,20 @@ public final class StoredState implements AutoCloseable {
     private final DataFolder folder;
     private final Store store;
 
+    /** For a command that may change the database. */
     public StoredState(Configuration configuration) {
+        this(configuration, new DataFolder(configuration).openStoreToChange());
+    }
+
+    private StoredState(Configuration configuration, Store store) {
         this.configuration = configuration;
+        this.store = store;
         folder = new DataFolder(configuration);
-        store = folder.openExistingStore();
+    }
+
+    /** Never upgrades the database. The caller must change nothing, because it may be given a temporary copy. */
+    public static StoredState toRead(Configuration configuration) {
+        return new StoredState(configuration, new DataFolder(configuration).openStoreToRead());
     }
 
     public static boolean exists(Configuration configuration) {
@@ -49,7 +59,7 @@ public final class StoredState implements AutoCloseable {
         if (!new DataFolder(configuration).holdsDatabase()) {
             return Scan.Known.only(configuration.prometheus());
         }
-        try (StoredState state = new StoredState(configuration)) {
+        try (StoredState state = toRead(configuration)) {
             Map<String, BilledRate> rates = Rates.stored(state.store);
             List<BillCoverage> coverage = CoverageCalculator.of(state.store, state.exchange());
             return state.store.read(tables -> new Scan.Known(
@@ -127,7 +137,7 @@ public final class StoredState implements AutoCloseable {
         if (!new DataFolder(configuration).holdsDatabase()) {
             return Exchange.of(configuration.money(), List.of());
         }
-        try (StoredState state = new StoredState(configuration)) {
+        try (StoredState state = toRead(configuration)) {
             return state.exchange();
         }
     }

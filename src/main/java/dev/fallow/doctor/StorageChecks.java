@@ -83,7 +83,22 @@ final class StorageChecks {
                     "Run 'fallow database move', or remove fallow.db."));
         }
         try (Store store = folder.openStoreAsItIs()) {
-            if (!store.isCurrent()) {
+            Store.Schema schema = store.schema();
+            if (schema == Store.Schema.LATER) {
+                return Result.of(DoctorCheck.failed(
+                        "database",
+                        "A later release of Fallow has upgraded this database",
+                        "Use that release, or restore a backup from before the upgrade."));
+            }
+            if (schema == Store.Schema.EARLIER && (!server || store.read(Tables::mayCreate))) {
+                return Result.of(
+                        DoctorCheck.warning(
+                                "database",
+                                name
+                                        + " holds the data of an earlier release, which this release's daemon upgrades when it starts",
+                                "Stop the earlier daemons and run 'fallow database backup' first. A backup is the only way back."));
+            }
+            if (schema != Store.Schema.CURRENT) {
                 return Result.of(
                         !server || store.read(Tables::mayCreate)
                                 ? DoctorCheck.ok(

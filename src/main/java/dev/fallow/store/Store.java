@@ -1,10 +1,15 @@
 package dev.fallow.store;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.fallow.model.telemetry.TrackedResource;
 import dev.fallow.store.table.Sql;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +23,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.MigrationInfoService;
+import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteException;
 
@@ -26,12 +34,23 @@ import org.sqlite.SQLiteException;
  * PostgreSQL, those of {@link #writeOn} run beside one another.
  */
 public final class Store implements AutoCloseable {
+    /** Which release set the tables up, compared with this one. */
+    public enum Schema {
+        NONE,
+        EARLIER,
+        CURRENT,
+        LATER
+    }
+
     private final HikariDataSource pool;
 
     /** A fair lock, because SQLite waits for its own lock by polling, which can starve a thread. */
     private final ReadWriteLock writers = new ReentrantReadWriteLock(true);
 
     private final Database database;
+
+    /** The folder of a temporary copy, which is deleted when the copy is closed. */
+    private @Nullable Path scratch;
 
     private Store(HikariConfig config, Database database) {
         this.database = database;
@@ -41,8 +60,9 @@ public final class Store implements AutoCloseable {
         pool = new HikariDataSource(config);
     }
 
-    private Flyway flyway() {
+    private Flyway flyway(MigrationVersion target) {
         return Flyway.configure()
+                .target(target)
                 .dataSource(pool)
                 .locations("classpath:db")
                 .failOnMissingLocations(true)
@@ -54,7 +74,7 @@ public final class Store implements AutoCloseable {
     /** Brings the schema up to this release's. */
     public Store migrated() {
         try {
-            flyway().migrate();
+            flyway(MigrationVersion.LATEST).migrate();
             return this;
         } catch (RuntimeException e) {
             pool.close();
@@ -62,9 +82,35 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Whether no migration is pending. */
-    public boolean isCurrent() {
-        return flyway().info().pending().length == 0;
+    public Schema schema() {
+        MigrationInfoService migrations = flyway(MigrationVersion.LATEST).info();
+        MigrationInfo newest = migrations.current();
+        if (newest == null) {
+            return Schema.NONE;
+        }
+        if (!newest.getState().isResolved()) {
+            return Schema.LATER;
+        }
+        return migrations.pending().length == 0 ? Schema.CURRENT : Schema.EARLIER;
+    }
+
+    /** A temporary copy with this release's schema. What is written to it is lost. */
+    public Store upgradedCopy() {
+        try {
+            Path folder = Files.createTempDirectory("fallow-copy");
+            Path file = folder.resolve("copy.db");
+            // These remove the copy after Ctrl-C or a failure.
+            Stream.of(folder, file, folder.resolve("copy.db-wal"), folder.resolve("copy.db-shm"))
+                    .forEach(path -> path.toFile().deleteOnExit());
+            if (schema() != Schema.NONE) {
+                backUpTo(file);
+            }
+            Store copy = sqlite(file);
+            copy.scratch = folder;
+            return copy;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public static Store sqlite(Path file) {
@@ -188,12 +234,14 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Writes a consistent copy to a SQLite file, without blocking writers. */
+    /** Writes a consistent copy to a SQLite file, without blocking writers. The copy has the same release's schema. */
     public void backUpTo(Path file) {
         if (database instanceof Database.Sqlite) {
             look(tables -> tables.vacuumInto(file));
         } else {
-            try (Store copy = sqlite(file)) {
+            try (Store copy = sqliteAsItIs(file)) {
+                copy.flyway(flyway(MigrationVersion.LATEST).info().current().getVersion())
+                        .migrate();
                 copyTo(copy);
             }
         }
@@ -202,5 +250,13 @@ public final class Store implements AutoCloseable {
     @Override
     public void close() {
         pool.close();
+        if (scratch != null) {
+            try {
+                MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+                scratch = null;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 }

@@ -7,7 +7,9 @@ import dev.fallow.config.BuildInfo;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
+import dev.fallow.demo.sandbox.azure.LogsApi;
 import dev.fallow.demo.sandbox.azure.ResourceGroup;
+import dev.fallow.requests.Sessions;
 import dev.fallow.scenarios.events.Events;
 import dev.fallow.testing.Agents;
 import dev.fallow.testing.Endpoint;
@@ -22,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.Collection;
@@ -51,6 +54,7 @@ class ReleaseFreezer {
               - {name: orphans, kinds: [azure.disk, azure.public-ip], scope: all, when: {orphaned: {for: 30m}}, action: delete, grace: 30m, mode: enforce}
               - {name: asked, kinds: [azure.vm], scope: {names: [genome-assembly]}, when: {running: {for: 10m}}, action: stop, mode: approve}
               - {name: oci, kinds: [oci.instance], scope: all, when: {outside: office}, action: stop, mode: enforce}
+              - {name: full, kinds: [azure.vm], scope: {names: [filling]}, when: {disk-full: {free-below: 10GB}}, action: report, mode: observe}
             environments:
               shop: {scope: {groups: [rg-shop]}}
             budgets:
@@ -70,7 +74,9 @@ class ReleaseFreezer {
 
         // Commands put the login's name into the audit log.
         System.setProperty("user.name", "operator");
+        closeAMonth();
         runAnEvening();
+        signIn();
 
         Files.createDirectories(release.resolve("policies"));
         rig.store().update(this::trim);
@@ -102,7 +108,37 @@ class ReleaseFreezer {
                         Json.read(loaded.replace(rig.folder().toString(), "/etc/fallow"), StoredConfiguration.class));
     }
 
-    private void runAnEvening() {
+    /** Deletes a disk, so that the month has a saving, and moves on to noon on a Monday of the next month. */
+    private void closeAMonth() {
+        YearMonth month = YearMonth.from(rig.now().atOffset(ZoneOffset.UTC));
+        Instant monday = rig.now();
+        rig.group().tag("owner", OWNER).disk("last-month", "Premium_LRS", 128);
+        rig.slack().addUser(OWNER, "Europe/Berlin");
+        rig.start(
+                "  - {name: orphans, kinds: [azure.disk], scope: all, when: {orphaned: {for: 30m}}, action: delete, grace: 30m, mode: enforce}\n");
+        rig.run(Duration.ofHours(2));
+        while (YearMonth.from(monday.atOffset(ZoneOffset.UTC)).equals(month)) {
+            monday = monday.plus(Duration.ofDays(7));
+        }
+        rig.skip(Duration.between(rig.now(), monday));
+        rig.tick();
+        rig.fallow("savings", "close", month).done();
+    }
+
+    /** Leaves a session that a link began, one from an identity provider, and a link that is still unused. */
+    private void signIn() {
+        rig.store().update(tables -> {
+            Sessions sessions = new Sessions(tables, rig.now());
+            sessions.announce("https://fallow.example.com", false);
+            assertThat(sessions.signIn(sessions.link("ann").replaceFirst(".*token=", "")))
+                    .isPresent();
+            assertThat(sessions.start(Sessions.Origin.PROVIDER, secret -> "encrypted tokens"))
+                    .isNotEmpty();
+            assertThat(sessions.link("bob")).isNotEmpty();
+        });
+    }
+
+    private void runAnEvening() throws IOException {
         ResourceGroup work = rig.group().tag("owner", OWNER);
         work.vm("trainer", SIZE);
         work.vm("worker", SIZE);
@@ -111,6 +147,7 @@ class ReleaseFreezer {
                         slot -> slot.atOffset(ZoneOffset.UTC).getHour() == 2, Workload.BUSY));
         AzureObject tooLarge = work.vm("too-large", "Standard_D8s_v5").doing(Workload.steady(20, 2_000));
         AzureObject asking = work.vm("genome-assembly", SIZE);
+        work.vm("filling", SIZE).doing((metric, slot) -> metric.equals(LogsApi.FREE_MB) ? 3 * 1024 : 1);
         work.disk("loose", "Premium_LRS", 128);
         work.publicIp("kept");
         AzureObject passing = work.publicIp("passing");
@@ -118,8 +155,8 @@ class ReleaseFreezer {
         shop.vm("db", SIZE).tag("start-order", "1");
         shop.vm("web", SIZE).tag("start-order", "2");
         rig.sandbox().oci().compartment("Lab").instance("builder", OciRig.FLEX);
-        rig.sandbox().writeConfiguration(rig.folder(), true);
-        rig.slack().addUser(OWNER, "Europe/Berlin");
+        String configuration = Files.readString(rig.sandbox().writeConfiguration(rig.folder(), true));
+        rig.set("azure.sandbox.endpoints.logs", configuration.replaceFirst("(?s).*management: (\\S+).*", "$1"));
         // The webhook takes events, but never agrees to a stop, so its question stays open.
         endpoint.answer(call -> call.body().contains("action.proposed") ? 202 : 204);
         rig.set("webhooks.drain.url", endpoint.url())
@@ -129,6 +166,8 @@ class ReleaseFreezer {
 
         rig.skip(Duration.ofHours(5));
         rig.start(POLICIES, Policies.OFFICE);
+        // Edited policies take effect after a minute, and their resources are listed in the next pass.
+        rig.run(Duration.ofMinutes(10));
         rig.fallow("snooze", "kept", "--for", "7d").done();
         rig.fallow("token", "issue", "script").done();
         rig.fallow("token", "issue", "proxy", "--environment", "shop").done();

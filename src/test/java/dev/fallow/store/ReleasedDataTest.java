@@ -1,6 +1,7 @@
 package dev.fallow.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.fallow.config.Configuration;
 import dev.fallow.daemon.StoredState;
@@ -9,6 +10,7 @@ import dev.fallow.finance.bills.Bills;
 import dev.fallow.finance.savings.Ledger;
 import dev.fallow.model.money.Accrual;
 import dev.fallow.pipeline.evaluate.Evaluator;
+import dev.fallow.requests.Sessions;
 import dev.fallow.testing.Outcome;
 import dev.fallow.wire.Bus;
 import dev.fallow.wire.Topic;
@@ -75,9 +77,32 @@ class ReleasedDataTest {
                 .contains("Standard_D4s_v5", "stopped by ann@example.com");
         assertThat(Outcome.fallow("environments", "--config", file).done()).contains("db > web");
         assertThat(StoredRecords.lostFields(data.resolve("fallow.db")))
-                .containsKeys("resizes", "webhook-cursors", "wake-tokens", "hints", "outbox", "notices");
+                .containsKeys(
+                        "resizes",
+                        "webhook-cursors",
+                        "wake-tokens",
+                        "hints",
+                        "outbox",
+                        "notices",
+                        "closed-rates",
+                        "sign-in-links",
+                        "console");
+        assertThat(Outcome.fallow("explain", "filling", "--config", file).done())
+                .contains("/ has 3 GB free of 128");
+        assertThat(Files.readString(RELEASED.resolve("0.2.0/signals.jsonl"))).contains("\"type\":\"disks\"");
         try (StoredState state = new StoredState(Configuration.read(file, Map.of()))) {
+            YearMonth january = YearMonth.of(2027, 1);
+            Ledger ledger = Ledger.of(state.store(), january, january, state.now());
+            assertThat(ledger.closed()).containsExactly(january);
+            assertThat(Ledger.totals(ledger.lines(), Accrual.Type.REALISED))
+                    .singleElement()
+                    .matches(saved -> saved.amount().signum() > 0);
             state.store().look(tables -> {
+                assertThat(tables.register("sessions", Sessions.Session.class).all())
+                        .extracting(Sessions.Session::origin, Sessions.Session::proof)
+                        .containsExactlyInAnyOrder(
+                                tuple(Sessions.Origin.LINK, "ann"),
+                                tuple(Sessions.Origin.PROVIDER, "encrypted tokens"));
                 assertThat(new BookingStore(tables).live())
                         .extracting(booking -> booking.subject().name())
                         .containsExactlyInAnyOrder("db", "web", "trainer");

@@ -275,6 +275,13 @@ abstract class StoreContract {
 
     /** Every row of every table that the schema makes, whether or not the copying knows of it. */
     static Map<String, Set<List<String>>> contents(String url) throws Exception {
+        Map<String, Set<List<String>>> tables = rows(url);
+        assertThat(tables.keySet()).isEqualTo(Tables.NAMES);
+        return tables;
+    }
+
+    /** The same, for the schema of any release. */
+    static Map<String, Set<List<String>>> rows(String url) throws Exception {
         Map<String, Set<List<String>>> tables = new TreeMap<>();
         try (var connection = DriverManager.getConnection(url);
                 var statement = connection.createStatement();
@@ -284,7 +291,6 @@ abstract class StoreContract {
                 tables.put(names.getString("TABLE_NAME"), new HashSet<>());
             }
             tables.keySet().removeAll(Set.of("flyway_schema_history", "writer"));
-            assertThat(tables.keySet()).isEqualTo(Tables.NAMES);
             for (var table : tables.entrySet()) {
                 var rows = statement.executeQuery("SELECT * FROM " + table.getKey());
                 while (rows.next()) {
@@ -320,7 +326,12 @@ abstract class StoreContract {
         execute(
                 "INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, checksum, installed_by, execution_time, success)"
                         + " VALUES (99, '999', 'later', 'SQL', 'V999__later.sql', 1, 'fallow', 1, true)");
-        assertThatThrownBy(this::open).hasMessageContaining("999");
+        assertThatThrownBy(this::open).hasMessageContaining("A later release");
+        assertThat(rig.fallow("findings").refusal()).contains("A later release");
+        assertThat(rig.fallow("database", "backup", rig.folder().resolve("backup"))
+                        .refusal())
+                .contains("A later release");
+        assertThat(rig.fallow("doctor").out()).contains("A later release");
     }
 
     private static void append(Store store, int entries) {

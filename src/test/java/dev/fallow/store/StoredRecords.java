@@ -7,6 +7,7 @@ import dev.fallow.cloud.CloudEvent;
 import dev.fallow.engine.wake.EnvironmentState;
 import dev.fallow.engine.wake.WakeToken;
 import dev.fallow.finance.FinanceSummary;
+import dev.fallow.finance.savings.LedgerLine;
 import dev.fallow.model.finding.Finding;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.finding.Notice;
@@ -19,11 +20,13 @@ import dev.fallow.model.money.BillCurrencies;
 import dev.fallow.model.money.BilledRate;
 import dev.fallow.model.money.BillingSample;
 import dev.fallow.model.money.BudgetStatus;
+import dev.fallow.model.money.Exchange;
 import dev.fallow.model.telemetry.AgentToken;
 import dev.fallow.model.telemetry.ChangeHistory;
 import dev.fallow.model.telemetry.GuestState;
 import dev.fallow.model.telemetry.PastWork;
 import dev.fallow.model.telemetry.TrackedResource;
+import dev.fallow.requests.Sessions;
 import dev.fallow.wire.Bus;
 import dev.fallow.wire.Json;
 import java.nio.file.Path;
@@ -66,6 +69,9 @@ final class StoredRecords {
             entry("booked", String.class),
             entry("bookings", hidden("engine.wake.BookingStore$Row")),
             entry("changes", ChangeHistory.class),
+            entry("closed-months", LedgerLine[].class),
+            entry("closed-rates", Exchange.class),
+            entry("console", hidden("requests.Sessions$Console")),
             entry("environments", EnvironmentState.class),
             entry("episodes", AlertEpisode.class),
             entry("guests", GuestState.class),
@@ -85,10 +91,14 @@ final class StoredRecords {
             entry("restores", PendingRestore.class),
             entry("scope-names", ScopeName.class),
             entry("service-faults", ServiceFault.class),
+            entry("sessions", Sessions.Session.class),
+            entry("sign-in-links", hidden("requests.Sessions$Link")),
             entry("sizing-metrics", Boolean.class),
+            entry("start-after-gap", Instant.class),
             entry("standings", BudgetStatus.class),
             entry("statement", FinanceSummary.class),
             entry("wake-tokens", WakeToken.class),
+            entry("widening-edit", Instant.class),
             entry("webhook-cursors", hidden("notify.webhook.EventFeed$Cursor")));
 
     private StoredRecords() {}

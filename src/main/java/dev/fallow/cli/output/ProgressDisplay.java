@@ -1,25 +1,24 @@
 package dev.fallow.cli.output;
 
-import com.google.common.base.Suppliers;
 import dev.fallow.model.Progress;
 import dev.fallow.wire.Csv;
-import java.util.function.Supplier;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 
-/** Draws a bar for the task in hand, and clears it when that ends. In a pipe it writes nothing. */
+/** Draws a bar for the task in hand, and clears it when that ends. In a pipe or a file it writes nothing. */
 public final class ProgressDisplay implements Progress {
     private static final int REDRAWN_AFTER_MILLIS = 200;
 
-    private final Supplier<Boolean> onTerminal = Suppliers.memoize(CommandLine.Help.Ansi.AUTO::enabled);
+    /** The launcher sets it, because Java cannot tell whether standard error, where the bar goes, is a terminal. */
+    private final boolean onTerminal = Boolean.getBoolean("fallow.terminal");
+
     private @Nullable ProgressBar bar;
 
     @Override
     public synchronized void at(String task, long done, long total) {
-        if (!onTerminal.get()) {
+        if (!onTerminal) {
             return;
         }
         String name = Csv.inert(task);
