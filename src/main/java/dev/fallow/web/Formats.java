@@ -110,6 +110,40 @@ final class Formats {
                 + (snooze.reason().isEmpty() ? "" : " Their reason: " + snooze.reason());
     }
 
+    /** Who made it, and why. */
+    static String origin(BookingView booking) {
+        return booking.type() == Booking.Type.TRAFFIC
+                ? "Kept up by visits to its site"
+                : "By " + booking.by() + (booking.reason().isEmpty() ? "" : ": " + booking.reason());
+    }
+
+    static String label(BookingView booking) {
+        return booking.status().toString().replace('-', ' ');
+    }
+
+    static String label(EnvironmentView environment) {
+        return environment.status().toString().replace('-', ' ');
+    }
+
+    /** The class of its badge. */
+    static String style(BookingView booking) {
+        return switch (booking.status()) {
+            case READY -> "good";
+            case STARTING, STOPPING -> "pending";
+            case NOT_READY -> "failed";
+            case UPCOMING, STOPPED, ENDED -> "";
+        };
+    }
+
+    static String style(EnvironmentView environment) {
+        return switch (environment.status()) {
+            case READY -> "good";
+            case STARTING, WARMING_UP, STOPPING, PARTLY_UP -> "pending";
+            case HELD, NOT_ANSWERING -> "failed";
+            case ASLEEP -> "held";
+        };
+    }
+
     static boolean extendable(BookingView booking) {
         return booking.type() == Booking.Type.START;
     }

@@ -4,6 +4,7 @@ import dev.fallow.engine.ActiveConfiguration;
 import dev.fallow.finance.FinanceSummary;
 import dev.fallow.finance.savings.SavedThisMonth;
 import dev.fallow.finance.showback.SpendReport;
+import dev.fallow.model.Times;
 import dev.fallow.model.Words;
 import dev.fallow.model.money.BillCoverage;
 import dev.fallow.model.money.BudgetStatus;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param savedAt the time up to which those savings are counted
  * @param spend this month's spend
  * @param wasteTotal the waste as one figure in the reporting currency, as the next two are for the savings and the billed spend
+ * @param savedByDayAt the time up to which {@code savedByDay} is counted; null before the first count
  * @param coming the first actions of the plan for the next 24 hours
  * @param plan null while the plan is still being made
  */
@@ -49,6 +51,7 @@ public record Overview(
         Total savedTotal,
         Total spendTotal,
         List<SpendReport.Part> savedByDay,
+        @Nullable Instant savedByDayAt,
         List<BudgetStatus> budgets,
         List<Coming> coming,
         @Nullable PlanSize plan,
@@ -106,8 +109,9 @@ public record Overview(
                 saved.total(),
                 statement.map(FinanceSummary::spent).orElse(nothing),
                 statement.map(FinanceSummary::savedByDay).orElse(List.of()),
+                statement.map(FinanceSummary::at).orElse(null),
                 tables.budgetStatuses().all(),
-                lines.stream().map(Overview::coming).toList(),
+                lines.stream().map(alike -> coming(alike, now)).toList(),
                 plan == null
                         ? null
                         : new PlanSize(
@@ -143,10 +147,11 @@ public record Overview(
                 .toList();
     }
 
-    private static Coming coming(List<PlannedAction> alike) {
+    /** The plan is kept for a while, and an action that it has as due is still to come. */
+    private static Coming coming(List<PlannedAction> alike, Instant now) {
         PlannedAction first = alike.get(0);
         return new Coming(
-                first.at(),
+                Times.later(now, first.at()),
                 (alike.size() == 1 ? first.name() : Words.count(alike.size(), "resource")) + " will be "
                         + first.action().done(),
                 alike.size() == 1 ? first.resource() : null,

@@ -33,6 +33,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SecuritySchemeType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.security.SecurityRequirement;
 import org.eclipse.microprofile.openapi.annotations.security.SecurityScheme;
 import org.jboss.resteasy.reactive.RestPath;
@@ -55,6 +58,8 @@ public class RestApi {
 
     /** @param sample always false, since a backtest covers every resource */
     public record Trial(Backtest.Summary summary, boolean sample) {}
+
+    public record PoliciesPage(List<ConsoleQueries.PolicyRow> items, long total, int page, int size) {}
 
     public record Answer(List<String> results) {}
 
@@ -153,8 +158,18 @@ public class RestApi {
     @GET
     @Path("policies")
     @Operation(summary = "Each policy's mode, matches, savings and regretted stops")
-    public List<ConsoleQueries.PolicyRow> policies() {
-        return visit.views().policies();
+    @APIResponse(
+            responseCode = "200",
+            description = "One page if 'page' or 'size' is given, and otherwise an array of them all",
+            content = @Content(schema = @Schema(oneOf = {PoliciesPage.class, ConsoleQueries.PolicyRow[].class})))
+    public Response policies(@RestQuery @DefaultValue("") String page, @RestQuery @DefaultValue("") String size) {
+        List<ConsoleQueries.PolicyRow> all = visit.views().policies();
+        if (page.isEmpty() && size.isEmpty()) {
+            return Response.ok(all).build();
+        }
+        Page<ConsoleQueries.PolicyRow> part = Page.of(all, page, size);
+        return Response.ok(new PoliciesPage(part.items(), part.total(), part.number(), part.size()))
+                .build();
     }
 
     @GET

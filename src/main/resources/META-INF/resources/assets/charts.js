@@ -4,7 +4,13 @@
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const LINES = ["accent", "blue", "amber"];
 const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
-
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+// In uPlot's form: the smallest step, its label, and the labels at a new year, month and day.
+const TIME_LABELS = [
+  [DAY, "{D} {MMM}", null, null, null, null, null, null, 1],
+  [HOUR, "{HH}:{mm}", null, null, "\n{D} {MMM}", null, null, null, 1],
+];
 
 function plot(element, data, series, options) {
   const axis = { stroke: () => colour("quiet"), grid: { stroke: () => colour("line"), width: 1 }, ticks: { show: false }, font: "12px system-ui" };
@@ -18,7 +24,7 @@ function plot(element, data, series, options) {
       ...size(),
       series: [{ label: options.tzDate ? "UTC" : "Your time", value: "{WWW} {D} {MMM}, {HH}:{mm}" }, ...series],
       axes: [
-        { ...axis, values: "{D} {MMM}", incrs: [1, 2, 4, 7, 14].map((days) => days * 86400), grid: { show: false } },
+        { ...axis, values: TIME_LABELS, incrs: [3 * HOUR, 6 * HOUR, 12 * HOUR, ...[1, 2, 4, 7, 14].map((days) => days * DAY)], grid: { show: false } },
         ...[...new Set(series.map((one) => one.scale))].map((scale, index) => ({ ...axis, ...labelled(scale), scale, values: compact(scale), side: index ? 1 : 3, grid: { ...axis.grid, show: !index } })),
       ],
       ...options,
@@ -32,19 +38,24 @@ function plot(element, data, series, options) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => element.isConnected && chart.redraw(false));
 }
 
-// One running total, and one more for each currency that has no exchange rate.
-function savings(element) {
-  const parts = JSON.parse(element.dataset.savings);
-  const unit = (part) => part.currency;
-  const units = [...new Set(parts.map(unit))];
-  const ends = parts.map((part) => Date.parse(part.key) / 1000 + 86400);
+// One running total, and one more for each currency that has no exchange rate. A day's sum stands at that day's end,
+// and the last day's at the time up to which it was counted.
+function runningTotals(parts, until) {
+  const units = [...new Set(parts.map((part) => part.currency))];
+  const starts = parts.map((part) => Date.parse(part.key) / 1000);
   const times = [];
-  for (let time = Math.min(...ends) - 86400; time <= Math.max(...ends); time += 86400) times.push(time);
-  const totals = units.map((one) => times.map((time) => parts.reduce((sum, part, i) => sum + (unit(part) === one && ends[i] <= time ? part.amount : 0), 0)));
+  for (let time = Math.min(...starts); time < until; time += DAY) times.push(time);
+  times.push(until);
+  const totals = units.map((unit) => times.map((time) => parts.reduce((sum, part, i) => sum + (part.currency === unit && starts[i] < time ? part.amount : 0), 0)));
+  return { units, times, totals };
+}
+
+function savings(element) {
+  const { units, times, totals } = runningTotals(JSON.parse(element.dataset.savings), Date.parse(element.dataset.until) / 1000);
   const series = units.map((label, i) => ({ label, scale: "money", width: 2, stroke: () => colour(LINES[i % LINES.length]), fill: i ? undefined : () => colour("idle") }));
   // The ledger's days are UTC days. The other charts use the browser's zone.
   const tzDate = (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC");
-  plot(element, [times, ...totals], series, { tzDate, units: { money: [...new Set(parts.map((part) => part.currency))].join(", ") } });
+  plot(element, [times, ...totals], series, { tzDate, units: { money: units.join(", ") } });
 }
 
 async function activity(element) {

@@ -55,7 +55,8 @@ function replace(old, part) {
   part.dispatchEvent(new Event("replaced", { bubbles: true }));
 }
 
-async function refresh(address = location.href) {
+// A refused page would be refused again, which would look like a lost connection.
+async function refresh(address = document.querySelector("[data-refused]") ? "/banners" : location.href) {
   const turn = ++refreshes;
   const reply = await fetch(address, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(SILENCE_MILLIS) }).catch(() => null);
   const text = reply?.ok ? await reply.text().catch(() => null) : null;
@@ -75,17 +76,19 @@ async function poll() {
   setTimeout(poll, POLL_MILLIS);
 }
 
-// A button, or a row that is ticked for it, may ask first. data-reason also asks why.
+// A button, or a row that is ticked for it, may ask first. data-reason also asks why, and the question repeats each data-repeat field.
 document.addEventListener("htmx:confirm", (event) => {
   const { elt, verb, issueRequest } = event.detail;
   if (verb !== "post") return;
+  if (elt.form?.querySelector("[required]")?.reportValidity() === false) return event.preventDefault();
   const ticked = elt.matches("[data-confirm-ticked]") ? [...elt.form.querySelectorAll(":checked")] : [];
   const questions = [elt, ...ticked].map((one) => one.dataset.confirm).filter(Boolean);
   if (posting || questions.length) event.preventDefault();
   if (posting || !questions.length) return;
   const dialog = byId("question");
   const reason = byId("question-reason");
-  byId("question-text").textContent = questions.join("\n");
+  const typed = [...(elt.form?.querySelectorAll("[data-repeat]") ?? [])].map((field) => `${field.dataset.repeat}: ${field.value.trim() || field.placeholder}`);
+  byId("question-text").textContent = [...questions, ...typed].join("\n");
   byId("question-yes").textContent = elt.dataset.yes ?? "Go ahead";
   byId("question-yes").classList.toggle("danger", "danger" in elt.dataset);
   reason.required = "reason" in elt.dataset;

@@ -89,6 +89,11 @@ public final class Browser implements AutoCloseable {
         driver.executeCdpCommand("Emulation.setTimezoneOverride", Map.of("timezoneId", zone));
     }
 
+    /** The window is 1,280 pixels wide again. */
+    public void becomeALaptop() {
+        driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+
     public void type(String selector, String text) {
         patiently().untilAsserted(() -> {
             driver.findElement(By.cssSelector(selector)).clear();

@@ -14,6 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -102,6 +104,61 @@ class ConsoleSlowIT {
         browser.awaitText("#booked", "Booked until");
         browser.press("Cancel");
         browser.awaitText("#toast", "Cancelled the booking");
+    }
+
+    @Test
+    void theBookingFormNeedsATargetAndNamesItBeforeAStop() {
+        signIn("ops", "operator", "/bookings");
+        browser.awaitText("#unbooked", "Nothing is booked");
+        browser.press("Book the stop");
+        assertThat(browser.evaluate("[document.activeElement.name, document.querySelector('dialog').open]"))
+                .isEqualTo("[ids, false]");
+
+        browser.type("#book [name=ids]", "builder");
+        browser.type("#book [name=at]", LocalDate.now(ZoneOffset.UTC).plusDays(30) + " 09:00");
+        browser.press("Book the stop");
+        browser.awaitText("#question", "What: builder");
+        browser.press("Yes, stop");
+        browser.awaitText(".bookings", "09:00 (Tokyo)");
+        assertThat(browser.text("main")).contains("1 booking and 1 environment").doesNotContain("Nothing is booked");
+        assertThat(smallTargets()).isEqualTo("[]");
+        browser.press("Cancel");
+        browser.awaitText("#unbooked", "Nothing is booked");
+    }
+
+    @Test
+    void aRefusedPageDoesNotLookLikeALostConnection() {
+        browser.forget();
+        signIn("ann@example.com", "owner", "/bookings");
+        // The first page of a visit is fetched again, once the browser has given its zone.
+        browser.awaitText("#clock", "(Tokyo)");
+        assertThat(browser.text("body"))
+                .contains("An owner sees only their own")
+                .doesNotContain("how things stood");
+        assertThat(browser.errors()).allMatch(error -> error.contains("403"));
+    }
+
+    @Test
+    void anOperatorsHeaderFitsOneRowOfALaptop() {
+        signIn("operations@example.com", "operator", "/");
+        browser.becomeALaptop();
+        try {
+            browser.awaitText("nav", "Yours");
+            assertThat(browser.evaluate(
+                            "document.querySelector('.who').offsetTop < document.querySelector('nav').offsetHeight"))
+                    .isEqualTo("true");
+        } finally {
+            browser.becomeAPhoneIn("Asia/Tokyo");
+        }
+    }
+
+    @Test
+    void theSavingsChartEndsWhereTheCountingEnded() {
+        signIn("ops", "operator", "/");
+        assertThat(browser.evaluate("""
+                (({ times, totals }) => times.map((time, i) => `${new Date(time * 1000).toISOString().slice(5, 16)} ${totals[0][i]}`))(runningTotals(
+                    [{ key: '2027-01-04', currency: 'USD', amount: 10 }, { key: '2027-01-05', currency: 'USD', amount: 3 }],
+                    Date.parse('2027-01-05T06:30Z') / 1000))""")).isEqualTo("[01-04T00:00 0, 01-05T00:00 10, 01-05T06:30 13]");
     }
 
     @Test

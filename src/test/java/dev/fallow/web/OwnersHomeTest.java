@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
+import dev.fallow.engine.Installation;
 import dev.fallow.finance.bills.Accounting;
+import dev.fallow.finance.savings.SavedThisMonth;
 import dev.fallow.finance.savings.SavingsReport;
 import dev.fallow.finance.showback.Grouping;
+import dev.fallow.model.Times;
 import dev.fallow.model.money.Total;
 import dev.fallow.model.resource.Action;
+import dev.fallow.plan.Plan;
+import dev.fallow.plan.PlanCache;
 import dev.fallow.requests.ActiveSnooze;
 import dev.fallow.requests.Explanation;
 import dev.fallow.requests.FindingsReport;
@@ -21,6 +26,8 @@ import dev.fallow.web.views.FactLine;
 import dev.fallow.web.views.ResourceCard;
 import dev.fallow.wire.Json;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -112,6 +119,20 @@ class OwnersHomeTest {
     }
 
     @Test
+    void theOverviewDatesItsChartAndPutsNoPlannedActionInThePast() {
+        rig.watchMoney();
+        rig.start(Policies.withoutNotice(Policies.STOP_IDLE).replace("enforce", "approve"));
+        Installation installation = rig.stages().installation();
+        Plan plan = new PlanCache(installation, rig.configuration().limits(), rig::now).get();
+        Instant counted = installation.now();
+        rig.skip(Duration.ofMinutes(5));
+
+        Overview overview = Visit.operator(rig, "ops").views().overview(plan, new SavedThisMonth(installation));
+        assertThat(overview.savedByDayAt()).isBeforeOrEqualTo(counted);
+        assertThat(overview.coming()).extracting(Overview.Coming::at).containsExactly(installation.now());
+    }
+
+    @Test
     void factsHaveReadableLabelsAndADeletedResourceCostsNothing() {
         AzureObject disk = rig.group().disk("scratch", "Premium_LRS", 128).tag("owner", "ann@example.com");
         rig.start(Policies.withoutNotice(Policies.DELETE_ORPHANS)
@@ -192,6 +213,19 @@ class OwnersHomeTest {
         assertThat(first.name()).isEqualTo("trainer");
         assertThat(first.next().get(0)).contains("booked until", "(Tokyo)", "its policies can stop it");
         assertThat(first.next().get(1)).contains("A stop was requested by ops", "18:00 (Tokyo)");
+    }
+
+    @Test
+    void ofOverlappingBookingsOnlyTheLastSaysThatThePoliciesReturn() {
+        rig.start(Policies.STOP_IDLE);
+        rig.fallow("start", "trainer", "--for", "1h", "--by", "bob").done();
+        rig.fallow("start", "trainer", "--for", "3h", "--by", "ops").done();
+
+        assertThat(ann.views().card(vm.id()).next())
+                .filteredOn(sentence -> sentence.contains("its policies can stop it"))
+                .singleElement()
+                .asString()
+                .contains(Times.say(rig.now().plus(Duration.ofHours(3)), ZoneId.of("Asia/Tokyo")));
     }
 
     @Test

@@ -28,6 +28,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -198,7 +200,15 @@ class SignInIT {
 
     @Test
     void everyListHasTheSamePagingFields() {
-        for (String list : List.of("findings?", "resources?", "snoozes?", "audit?", "history?id=" + hers.id() + "&")) {
+        for (String list : List.of(
+                "findings?",
+                "resources?",
+                "snoozes?",
+                "audit?",
+                "policies?",
+                "bookings?",
+                "environments?",
+                "history?id=" + hers.id() + "&")) {
             JsonNode page = Json.read(
                     get(signedIn.get(Role.VIEWER), "/api/v1/" + list + "page=2&size=1")
                             .body(),
@@ -211,6 +221,59 @@ class SignInIT {
                     .as(list)
                     .containsExactly(2, 1);
         }
+    }
+
+    @Test
+    void thePoliciesAreAWholeArrayUnlessAPageIsAskedFor() {
+        Function<String, JsonNode> policies = query -> Json.read(
+                get(signedIn.get(Role.VIEWER), "/api/v1/policies" + query).body(), JsonNode.class);
+        JsonNode all = policies.apply("");
+        assertThat(all.isArray()).isTrue();
+        assertThat(all.size()).isEqualTo(3);
+        JsonNode last = policies.apply("?page=2&size=2");
+        assertThat(last.path("total").asInt()).isEqualTo(3);
+        assertThat(last.path("items")).extracting(policy -> policy.path("name")).containsExactly(all.at("/2/name"));
+        assertThat(policies.apply("?page=1").path("items")).hasSize(3);
+    }
+
+    @Test
+    void viewersAndOperatorsSeeEveryBookingAndAnOwnerOnlyHerOwn() {
+        Caller operator = signedIn.get(Role.OPERATOR);
+        Caller owner = signedIn.get(Role.OWNER);
+        // So far ahead that the other tests' findings stay as they are.
+        String at = LocalDate.now(ZoneOffset.UTC).plusDays(30) + "T09:00:00Z";
+        List<String> ids = Stream.of(hers, others)
+                .map(machine -> {
+                    HttpResponse<String> reply = send(
+                            operator,
+                            "/api/v1/requests/start",
+                            "application/json",
+                            Json.write(Map.of("ids", List.of(machine.id()), "at", at, "reason", MARKUP)));
+                    assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+                    return Json.read(reply.body(), JsonNode.class)
+                            .at("/bookings/0")
+                            .asText();
+                })
+                .toList();
+
+        assertThat(get(operator, "/bookings").body()).contains(ids).contains("Book the start");
+        assertThat(get(signedIn.get(Role.VIEWER), "/bookings").body())
+                .contains("<b>hers</b>", "<b>others</b>", ": &lt;img")
+                .doesNotContain("hx-post=\"/mine/", "<img src=x");
+        assertThat(get(owner, "/bookings").statusCode()).isEqualTo(403);
+        Stream.of("/mine", "/api/v1/bookings")
+                .forEach(path -> assertThat(get(owner, path).body())
+                        .as(path)
+                        .contains(ids.get(0))
+                        .doesNotContain(ids.get(1), "others"));
+        assertThat(get(owner, "/api/v1/bookings/" + ids.get(1)).statusCode()).isEqualTo(404);
+        assertThat(send(owner, "/mine/cancel", FORM, "ids=" + ids.get(1)).statusCode())
+                .isEqualTo(403);
+
+        ids.forEach(id -> assertThat(
+                        send(operator, "/mine/cancel", FORM, "ids=" + id).statusCode())
+                .isEqualTo(200));
+        assertThat(get(operator, "/bookings").body()).doesNotContain(ids);
     }
 
     @Test

@@ -166,11 +166,11 @@ public record ResourceCards(
                                 .filter(Policy::acts)
                                 .isPresent())
                 .flatMap(verdict -> expected(verdict).stream());
-        Stream<String> bookings = new BookingStore(tables)
-                .liveOf(resource.key()).stream()
-                        .filter(any -> permissions.actor().seesAll() || permissions.mayProtect(resource))
-                        .sorted(Comparator.comparing(booking -> booking.span().from()))
-                        .map(this::expected);
+        List<Booking> live = new BookingStore(tables).liveOf(resource.key());
+        Stream<String> bookings = live.stream()
+                .filter(any -> permissions.actor().seesAll() || permissions.mayProtect(resource))
+                .sorted(Comparator.comparing(booking -> booking.span().from()))
+                .map(booking -> expected(booking, live));
         return Stream.of(
                         bookings,
                         restores,
@@ -182,16 +182,19 @@ public record ResourceCards(
                 .toList();
     }
 
-    private String expected(Booking booking) {
+    private String expected(Booking booking, List<Booking> all) {
         boolean upcoming = booking.span().from().isAfter(now);
         String from = Times.sayFor(booking.span().from(), reader);
         String until = Times.sayFor(booking.span().until(), reader);
         if (booking.type() == Booking.Type.STOP) {
             return "A stop was requested by " + booking.by() + (upcoming ? " for " + from : "");
         }
+        boolean outlasted =
+                all.stream().anyMatch(other -> other.keepsUp(booking.span().until()));
         return upcoming
                 ? "It is booked from " + from + " until " + until
-                : "It is booked until " + until + ". After that, its policies can stop it or scale it down again";
+                : "It is booked until " + until
+                        + (outlasted ? "" : ". After that, its policies can stop it or scale it down again");
     }
 
     private Optional<String> expected(Verdict verdict) {
