@@ -35,7 +35,7 @@ public record DemoPlayground(PretendSlack slack, FastClock clock) implements Dem
                 .toList();
     }
 
-    private static List<Part> parts(PretendSlack.Message message) {
+    static List<Part> parts(PretendSlack.Message message) {
         List<Part> parts = new ArrayList<>();
         Iterator<String> sections = message.sections().iterator();
         for (int i = 0; i < message.blocks().size(); i++) {

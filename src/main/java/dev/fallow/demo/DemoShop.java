@@ -1,5 +1,7 @@
 package dev.fallow.demo;
 
+import java.util.Optional;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpServer;
 import dev.fallow.demo.sandbox.Listener;
@@ -102,7 +104,7 @@ public final class DemoShop implements AutoCloseable {
         visit(url, print);
     }
 
-    private static void visit(URI url, Consumer<String> print) {
+    static void visit(URI url, Consumer<String> print) {
         HttpClient http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
@@ -111,8 +113,12 @@ public final class DemoShop implements AutoCloseable {
                 HttpRequest.newBuilder(url).header("User-Agent", "Mozilla/5.0").build();
         String shown = "";
         for (boolean served = false; !served; pause()) {
-            HttpResponse<String> reply = http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
-                    .join();
+            Optional<HttpResponse<String>> answered = http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).handle((answer, failure) -> Optional.ofNullable(answer)).join();
+            // The daemon stops listening before the demo's threads end. A visitor would reload the page.
+            if (answered.isEmpty()) {
+                continue;
+            }
+            HttpResponse<String> reply = answered.get();
             served = reply.statusCode() != 503;
             String page = reply.statusCode() == 204
                     ? "the proxy passes the request on to the shop"

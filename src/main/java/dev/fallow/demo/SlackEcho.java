@@ -1,5 +1,9 @@
 package dev.fallow.demo;
 
+import dev.fallow.web.DemoControls;
+import java.util.stream.Stream;
+import com.google.common.collect.Streams;
+
 import dev.fallow.demo.sandbox.slack.PretendSlack;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,12 +23,9 @@ public final class SlackEcho {
     public void printNew() {
         List<PretendSlack.Message> messages = slack.messages();
         for (PretendSlack.Message message : messages.subList(shown, messages.size())) {
-            for (String section : message.sections()) {
-                print.accept("    Slack " + message.channel()
-                        + section.lines()
-                                .filter(line -> !line.startsWith("Resource: "))
-                                .map(line -> "\n      | " + line)
-                                .collect(Collectors.joining()));
+            for (DemoControls.Part part : DemoPlayground.parts(message)) {
+                Stream<String> buttons = Stream.of(part.buttons().values()).filter(labels -> !labels.isEmpty()).map(labels -> labels.stream().collect(Collectors.joining("] [", "[", "]")));
+                print.accept("    Slack " + message.channel() + Streams.concat(Stream.of(part.headline()), part.lines().stream(), buttons).map(line -> "\n      | " + line).collect(Collectors.joining()));
             }
         }
         shown = messages.size();

@@ -131,6 +131,25 @@ class FailedMetricsTest {
                 });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"STOPPING", "TERMINATED"})
+    void onOciAnInstanceThatStopsDuringTheReadIsNoFailedRead(String state) {
+        try (OciRig tenancy = new OciRig()) {
+            Rig oci = tenancy.rig;
+            OciObject instance = tenancy.lab.instance("instance", OciRig.FLEX);
+            oci.start(Policies.STOP_IDLE.replace("azure.vm", "oci.instance"));
+            oci.traffic().times(1, "summarizeMetricsData", (request, service) -> {
+                instance.becomes(state);
+                return service.get();
+            });
+            oci.skip(Duration.ofMinutes(20));
+            oci.observe();
+
+            assertThat(instance.state()).isEqualTo(state);
+            assertThat(oci.store().read(tables -> tables.passes().all()).get(0).problems()).isEmpty();
+        }
+    }
+
     private String problems() {
         return rig.store()
                 .read(tables -> tables.passes().all())

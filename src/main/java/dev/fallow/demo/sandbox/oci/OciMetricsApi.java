@@ -85,9 +85,7 @@ final class OciMetricsApi {
                 .stream()
                 .filter(thing -> thing.region().equals(region)
                         && thing.text("/compartmentId").equals(request.parameter("compartmentId")))
-                .filter(thing -> (named.isEmpty() || named.contains(thing.id()))
-                        && (Set.of("RUNNING", "ACTIVE", "UPDATING", "AVAILABLE").contains(thing.state())
-                                || isStoppedInstance(thing)))
+                .filter(thing -> named.isEmpty() || named.contains(thing.id()))
                 .toList();
         Map<Instant, String> slots = new LinkedHashMap<>();
         long width = resolution.equals("1h") ? 3_600 : SLOT;
@@ -102,15 +100,12 @@ final class OciMetricsApi {
         }
         ArrayNode streams = Request.JSON.createArrayNode();
         for (OciObject thing : emitters) {
-            ArrayNode points = points(
-                    gauge == null
-                            ? workloadOf(thing)
-                            : (metric, slot) -> {
-                                double cpu = thing.workload().sample(metric, slot);
-                                return gauge.noise() + (cpu < 5 ? 0 : cpu * gauge.perCpu());
-                            },
-                    name,
-                    slots);
+            Workload running = gauge == null ? workloadOf(thing) : (metric, slot) -> {
+                double cpu = thing.workload().sample(metric, slot);
+                return gauge.noise() + (cpu < 5 ? 0 : cpu * gauge.perCpu());
+            };
+            // Monitoring keeps what a resource emitted before it stopped.
+            ArrayNode points = points(thing.isEmitting() ? running : running.until(thing.ranUntil(), Workload.SILENT), name, slots);
             if (!points.isEmpty()) {
                 ObjectNode stream = streams.addObject().put("name", name).set("aggregatedDatapoints", points);
                 stream.putObject("dimensions").put("resourceId", thing.id());
@@ -122,13 +117,7 @@ final class OciMetricsApi {
     /** A target's workload is that of its one busiest node, and OCI gives the share of all its nodes together. */
     private static Workload workloadOf(OciObject thing) {
         int nodes = thing.at("/computeTargetSystemData/currentInstanceCount").asInt(1);
-        Workload running = (metric, slot) -> thing.workload().sample(metric, slot) / nodes;
-        return isStoppedInstance(thing) ? running.until(thing.ranUntil(), Workload.SILENT) : running;
-    }
-
-    /** Monitoring keeps what an instance emitted before it stopped. */
-    private static boolean isStoppedInstance(OciObject thing) {
-        return thing.collection().equals("instances") && thing.state().equals("STOPPED");
+        return (metric, slot) -> thing.workload().sample(metric, slot) / nodes;
     }
 
     private static ArrayNode points(Workload workload, String name, Map<Instant, String> slots) {

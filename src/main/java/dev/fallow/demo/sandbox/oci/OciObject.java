@@ -55,7 +55,7 @@ public final class OciObject {
     public OciObject set(String pointer, Object value) {
         int last = pointer.lastIndexOf('/');
         synchronized (oci) {
-            if (state().equals("RUNNING")) {
+            if (isEmitting()) {
                 ranUntil = oci.now();
             }
             json.withObject(JsonPointer.compile(pointer.substring(0, last)))
@@ -92,7 +92,11 @@ public final class OciObject {
         return this;
     }
 
-    /** For an instance that no longer runs. */
+    boolean isEmitting() {
+        return Set.of("RUNNING", "ACTIVE", "UPDATING", "AVAILABLE").contains(state());
+    }
+
+    /** For one that no longer emits metrics. */
     Instant ranUntil() {
         return ranUntil;
     }
