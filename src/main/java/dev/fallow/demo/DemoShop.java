@@ -1,7 +1,5 @@
 package dev.fallow.demo;
 
-import java.util.Optional;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpServer;
 import dev.fallow.demo.sandbox.Listener;
@@ -27,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -113,7 +112,9 @@ public final class DemoShop implements AutoCloseable {
                 HttpRequest.newBuilder(url).header("User-Agent", "Mozilla/5.0").build();
         String shown = "";
         for (boolean served = false; !served; pause()) {
-            Optional<HttpResponse<String>> answered = http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).handle((answer, failure) -> Optional.ofNullable(answer)).join();
+            Optional<HttpResponse<String>> answered = http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                    .handle((answer, failure) -> Optional.ofNullable(answer))
+                    .join();
             // The daemon stops listening before the demo's threads end. A visitor would reload the page.
             if (answered.isEmpty()) {
                 continue;

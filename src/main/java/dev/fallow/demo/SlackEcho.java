@@ -1,13 +1,12 @@
 package dev.fallow.demo;
 
-import dev.fallow.web.DemoControls;
-import java.util.stream.Stream;
 import com.google.common.collect.Streams;
-
 import dev.fallow.demo.sandbox.slack.PretendSlack;
+import dev.fallow.web.DemoControls;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Shows what the pretend Slack has been sent. */
 public final class SlackEcho {
@@ -24,8 +23,13 @@ public final class SlackEcho {
         List<PretendSlack.Message> messages = slack.messages();
         for (PretendSlack.Message message : messages.subList(shown, messages.size())) {
             for (DemoControls.Part part : DemoPlayground.parts(message)) {
-                Stream<String> buttons = Stream.of(part.buttons().values()).filter(labels -> !labels.isEmpty()).map(labels -> labels.stream().collect(Collectors.joining("] [", "[", "]")));
-                print.accept("    Slack " + message.channel() + Streams.concat(Stream.of(part.headline()), part.lines().stream(), buttons).map(line -> "\n      | " + line).collect(Collectors.joining()));
+                Stream<String> buttons = Stream.of(part.buttons().values())
+                        .filter(labels -> !labels.isEmpty())
+                        .map(labels -> labels.stream().collect(Collectors.joining("] [", "[", "]")));
+                print.accept("    Slack " + message.channel()
+                        + Streams.concat(Stream.of(part.headline()), part.lines().stream(), buttons)
+                                .map(line -> "\n      | " + line)
+                                .collect(Collectors.joining()));
             }
         }
         shown = messages.size();

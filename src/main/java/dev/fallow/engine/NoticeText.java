@@ -66,6 +66,15 @@ public final class NoticeText {
                 ".");
     }
 
+    /** What the undo of any action but a stop does. */
+    public static Reason undoing(Action action, String policy) {
+        return Reason.phrase(
+                "If you undo this, Fallow " + (action == Action.DELETE ? "recreates it" : "changes it back")
+                        + ", and policy " + policy + " leaves it alone for ",
+                Reversals.SNOOZE,
+                ".");
+    }
+
     /** What follows a restore that has failed. */
     public static Reason stillTrying(Intent restore) {
         return Reason.valueOf("Fallow will keep trying, and say when it has worked."
@@ -106,7 +115,7 @@ public final class NoticeText {
         List<Reason> lines = new ArrayList<>(List.of(
                 grounds(finding.verdict(), terms.acts(), finding.verdict().monthlySaving())));
         if (terms.acts()) {
-            comeback(finding.verdict()).ifPresent(lines::add);
+            comeback(finding.verdict(), subject).ifPresent(lines::add);
         } else if (terms.action() != Action.REPORT) {
             lines.add(Reason.valueOf("This is only a suggestion. Fallow will not change it."));
         }
@@ -135,7 +144,7 @@ public final class NoticeText {
             return NoticeCard.news(token, subject, headline, List.of(Reason.phrase(verdict.summary(), ".")));
         }
         List<Reason> lines = new ArrayList<>(List.of(grounds(verdict, true, saving)));
-        comeback(verdict).ifPresent(lines::add);
+        comeback(verdict, subject).ifPresent(lines::add);
         return new NoticeCard(
                 token,
                 NoticeCard.Type.SEQUEL,
@@ -188,22 +197,25 @@ public final class NoticeText {
     }
 
     private static Reason grounds(Verdict verdict, boolean acts, @Nullable Money saving) {
-        String saves = saving(verdict.action(), saving);
+        String saves = saving != null && saving.amount().signum() == 0 ? "" : saving(verdict.action(), saving);
+        String verb = verdict.action() == Action.REPORT ? "reports" : acts ? "asks for" : "suggests";
         return Reason.phrase(
                 verdict.summary(),
-                " (policy " + verdict.policy() + ")."
+                ". Policy " + verdict.policy() + " " + verb + " this."
                         + (saves.isEmpty()
                                 ? ""
                                 : " " + (acts ? saves : saves.replace("That saves", "That would save"))));
     }
 
-    private static Optional<Reason> comeback(Verdict verdict) {
+    private static Optional<Reason> comeback(Verdict verdict, ResourceRef subject) {
         boolean stop = verdict.action() == Action.STOP;
+        // Where the cloud limits the length of a stop, the verdict already says when it ends.
+        boolean staysOff = stop && subject.kind().longestStop().isEmpty();
         return Optional.ofNullable(verdict.plan().restoreAt())
                 .filter(at -> at.isBefore(Schedule.ALWAYS.until()))
-                .map(at -> Reason.phrase(stop ? "Fallow starts it again on " : "Fallow takes that back on ", at, "."))
+                .map(at -> Reason.phrase(stop ? "Fallow starts it again on " : "Fallow changes it back on ", at, "."))
                 .or(() -> Optional.of(Reason.valueOf("It stays off until someone starts it."))
-                        .filter(any -> stop));
+                        .filter(any -> staysOff));
     }
 
     private static Stream<String> copiesKept(Intent intent) {
@@ -220,11 +232,15 @@ public final class NoticeText {
             return List.of("Its stored data and its settings are kept."
                     + (losses.isEmpty() ? "" : " A stop clears " + lost + "."));
         }
+        if (action == Action.RESIZE) {
+            return List.of("Its stored data is kept, and the resize can be undone."
+                    + (losses.isEmpty() ? "" : " A resize clears " + lost + "."));
+        }
         List<String> stakes = new ArrayList<>();
         if (action == Action.DELETE) {
             stakes.add(
                     subject.kind().is(Kind.Trait.RECREATABLE)
-                            ? "Fallow saves its definition, and can recreate it."
+                            ? "Fallow keeps its definition, and can recreate it."
                             : "Fallow cannot bring it back.");
         }
         if (!losses.isEmpty()) {

@@ -39,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -172,13 +173,17 @@ public final class NoticeViews {
         // The owner may yet be reached in another way, and this message cannot then be corrected.
         boolean mayNotNeedApproval = !confirmed && terms.approvalReasons().isEmpty() && consent.failures() == 0;
         if (consent.needsApproval()) {
-            lines.add(Reason.valueOf(
-                    mayNotNeedApproval
-                            ? "Fallow cannot tell who reads this channel. Unless the notice reaches an owner in another way, someone must approve first."
-                            : (consent.failures() > 0
-                                            ? "The last try failed"
-                                            : String.join(". ", consent.approvalReasons()))
-                                    + "."));
+            String said = Reason.all(card.lines()).toString();
+            String why = mayNotNeedApproval
+                    ? "Fallow cannot tell who reads this channel. Unless the notice reaches an owner in another way, someone must approve first"
+                    : consent.failures() > 0
+                            ? "The last try failed"
+                            : consent.approvalReasons().stream()
+                                    .filter(reason -> !said.contains(reason))
+                                    .collect(Collectors.joining(". "));
+            if (!why.isEmpty()) {
+                lines.add(Reason.valueOf(why + "."));
+            }
             buttons.addAll(List.of(Button.APPROVE, Button.REJECT));
             commands.add("To approve it: fallow approve " + finding.id());
         } else if (consent.approval() != null) {
@@ -192,9 +197,14 @@ public final class NoticeViews {
             // A scheduled stop gets no second message, so this one must say how to get the machine back.
             commands.add("To start it after the stop: " + NoticeText.command("start", subject));
         }
+        // An approval can come long after the grace period has ended.
+        boolean awaitsApproval = consent.needsApproval() && !mayNotNeedApproval;
         Reason headline = consent.graceEnds()
                 .filter(any -> terms.acts() && !terms.grace().isZero())
-                .map(ends -> Reason.phrase(card.headline(), " on ", Times.later(ends, terms.occasion())))
+                .map(ends -> Reason.phrase(
+                        card.headline(),
+                        awaitsApproval ? " on or after " : " on ",
+                        Times.later(ends, terms.occasion())))
                 .orElse(card.headline());
         return view(
                 new NoticeCard(
@@ -204,7 +214,7 @@ public final class NoticeViews {
                         subject,
                         Reason.phrase(
                                 headline,
-                                consent.needsApproval() && !mayNotNeedApproval ? ", if someone approves" : "",
+                                awaitsApproval ? ", if someone approves" : "",
                                 terms.acts() && tables.pauseOf(finding.policy()).isPresent()
                                         ? ", but not before the pause ends"
                                         : ""),
@@ -274,7 +284,11 @@ public final class NoticeViews {
                         List.of(Button.START, Button.UNDO),
                         List.of(wayBack, "To undo the stop: " + NoticeText.command("undo", subject)),
                         false)
-                : view(outcome, List.of(Button.UNDO), List.of(wayBack), false);
+                : view(
+                        outcome.followedBy(NoticeText.undoing(action.action(), action.policy())),
+                        List.of(Button.UNDO),
+                        List.of(wayBack),
+                        false);
     }
 
     private NoticeCard instead(Reason headline, Reason line) {
@@ -288,7 +302,10 @@ public final class NoticeViews {
                 .flatMap(tables::pauseOf)
                 .map(NoticeViews::pauseNote)
                 .stream();
+        // A booking of several resources is sent under one of them, which must not pass for the whole.
+        NoticeCard.BookingEnd booking = card.bookingEnd();
         Stream<String> identity = Stream.ofNullable(subject)
+                .filter(about -> booking == null || booking.target().equalsIgnoreCase(about.name()))
                 .flatMap(about -> Stream.of(
                         StringUtils.capitalize(about.kind().noun()) + " in "
                                 + about.place().group() + "." + (owner == null ? "" : " Owner: " + owner.say()),

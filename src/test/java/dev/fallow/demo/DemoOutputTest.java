@@ -1,17 +1,20 @@
 package dev.fallow.demo;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.net.InetAddress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpServer;
+import dev.fallow.demo.sandbox.slack.PretendSlack;
+import dev.fallow.testing.Policies;
+import dev.fallow.testing.Rig;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
-import dev.fallow.testing.Policies;
-import dev.fallow.demo.sandbox.slack.PretendSlack;
-import dev.fallow.testing.Rig;
-import org.junit.jupiter.api.Test;
 import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 
 class DemoOutputTest {
     private final List<String> printed = new ArrayList<>();
@@ -23,13 +26,17 @@ class DemoOutputTest {
             rig.start(Policies.STOP_IDLE);
             new SlackEcho(rig.slack(), printed::add).printNew();
         }
-        assertThat(printed).singleElement().asString().contains("Slack #finops\n      | vm will be stopped on ").endsWith("| [Keep until...] [Snooze] [Do it now]");
+        assertThat(printed)
+                .singleElement()
+                .asString()
+                .contains("Slack #finops\n      | vm will be stopped on ")
+                .endsWith("| [Keep until...] [Snooze] [Do it now]");
     }
 
     @Test
     void theVisitorTriesAgainWhenTheDaemonDoesNotAnswer() throws IOException {
         AtomicInteger requests = new AtomicInteger();
-        HttpServer daemon = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer daemon = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         daemon.createContext("/", exchange -> {
             try (exchange) {
                 // The JDK's client repeats a request once by itself.

@@ -146,7 +146,8 @@ class FailedMetricsTest {
             oci.observe();
 
             assertThat(instance.state()).isEqualTo(state);
-            assertThat(oci.store().read(tables -> tables.passes().all()).get(0).problems()).isEmpty();
+            assertThat(oci.store().read(tables -> tables.passes().all()).get(0).problems())
+                    .isEmpty();
         }
     }
 

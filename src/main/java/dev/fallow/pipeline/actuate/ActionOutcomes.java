@@ -54,7 +54,7 @@ final class ActionOutcomes {
         PendingRestores restores = new PendingRestores(tx);
         PendingRestore pending = restores.of(intent.subject());
         // A routine scheduled action needs no message.
-        boolean notify = intent.cap() == Limits.Cap.ACTIONS;
+        boolean notify = intent.cap() == Limits.Cap.ACTIONS && !isAnnouncedRoutine(tx, intent);
         if (intent.action().restores()) {
             notify = pending.failures() > 0 || pending.isAskedFor();
             restores.pay(intent);
@@ -69,6 +69,18 @@ final class ActionOutcomes {
             new NoticeQueue(tx).send(NoticeText.succeeded(tx.ids().next(), intent, tx.now(), saving), intent.policy());
         }
         tx.review(intent.subject().key());
+    }
+
+    /** A stop under learned hours comes every day, and its announcement says when the machine starts again. */
+    private static boolean isAnnouncedRoutine(Transaction tx, Intent intent) {
+        return intent.verdict().plan().restoreAt() != null
+                && tx.config()
+                        .policies()
+                        .named(intent.policy())
+                        .filter(policy ->
+                                policy.startsBeforeWork() && !policy.grace().isZero())
+                        .isPresent()
+                && !intent.verdict().isRequested();
     }
 
     /** The planned saving, counting only the members that were really removed. */

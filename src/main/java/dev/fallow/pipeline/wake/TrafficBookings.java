@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 /** Turns requests to an environment into one booking, within its daily limit. */
 record TrafficBookings(Transaction tx, Environment environment) {
     private static final Duration DAY = Duration.ofDays(1);
-    private static final String HOLDER = "traffic";
+    private static final String HOLDER = "a visitor's request";
 
     enum Outcome {
         ACCEPTED,

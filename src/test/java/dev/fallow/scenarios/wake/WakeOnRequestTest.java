@@ -88,8 +88,21 @@ class WakeOnRequestTest {
         visitFor(Duration.ofHours(1));
         assertThat(Shop.calls(rig.changes())).hasSize(6).endsWith("db start", "app start", "web start");
         assertThat(rig.audit("booking.made")).as("one for each member").hasSize(3);
+        assertThat(rig.fallow("explain", "db").done()).contains("Booked by a visitor's request");
         rig.run(Duration.ofMinutes(40));
         assertThat(shop.isIn("deallocated")).isTrue();
+    }
+
+    @Test
+    void theWarningOfAnEnvironmentsBookingDoesNotDescribeOneOfItsMachines() {
+        beginAsleep();
+        rig.fallow("start", "shop-test", "--for", "10m", "--by", Shop.OWNER).done();
+        rig.run(Duration.ofMinutes(9), MINUTE);
+        assertThat(rig.slack().sections())
+                .filteredOn(text -> text.startsWith("The booking of shop-test ends in"))
+                .singleElement()
+                .asString()
+                .doesNotContain("Virtual machine in", "Resource: ");
     }
 
     @Test

@@ -28,8 +28,7 @@ final class FlexibleServers {
     static final Fact STATE = Fact.text("state", "Azure's own word, such as `Ready`");
     static final Fact POWER = Fact.text("power", "`running`, `stopped`, `starting` or `stopping`");
     static final Fact CORES = Fact.integer("cores", "Its vCores");
-    static final String LOST_BY_A_STOP =
-            "Open connections, and transactions that have not been committed. Its data is kept";
+    static final String LOST_BY_A_STOP = "Open connections, and transactions that have not been committed";
 
     static final AzureMetric CPU = AzureMetric.maximum(ServiceMetrics.PEAK_CPU, "cpu_percent");
     static final AzureMetric CONNECTIONS = AzureMetric.maximum(ServiceMetrics.CONNECTIONS, "active_connections");

@@ -122,9 +122,7 @@ public final class SqlInstanceDriver implements AzureDriver {
             draft.caution(Caution.Type.CHANGING, "An operation is running on it");
         }
         draft.caution(
-                Caution.Type.LOSS,
-                "Open connections, and the backups that fall due while it is stopped. Its data is kept",
-                Action.STOP);
+                Caution.Type.LOSS, "Open connections, and the backups that fall due while it is stopped", Action.STOP);
         draft.caution(Caution.Type.HIDES_LIGHT_USE, "Azure does not count its connections", Action.STOP);
         draft.caution(Caution.Type.NOTE, "Starting it takes about 20 minutes", Action.STOP);
         AzureSql.noteLicence(instance, draft);

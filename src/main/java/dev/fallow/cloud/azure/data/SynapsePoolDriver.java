@@ -134,7 +134,7 @@ public final class SynapsePoolDriver implements AzureDriver {
         draft.factIfGiven("size", size);
         draft.caution(
                 Caution.Type.LOSS,
-                "Queries that are running, whose rollback can take longer than they did. Its data is kept",
+                "Queries that are running, whose rollback can take longer than they did",
                 Action.STOP);
         draft.caution(Caution.Type.NOTE, "A client that connects does not resume it", Action.STOP);
         draft.charges(new Charge(

@@ -152,7 +152,7 @@ public final class DiskDriver implements AzureDriver {
 
         draft.caution(
                 Caution.Type.LOSS,
-                "None of its data, as long as nobody deletes the snapshot that Fallow takes first and keeps for "
+                "Its data, but only once the snapshot that Fallow takes first is deleted. Fallow keeps that for "
                         + Times.say(SNAPSHOT_KEPT));
         List<ArmDocument> users = inventory.referrers(disk);
         if (state.equalsIgnoreCase("Unattached") || disk.has("/managedBy") || !users.isEmpty()) {

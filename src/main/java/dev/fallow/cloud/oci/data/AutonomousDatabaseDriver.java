@@ -106,10 +106,7 @@ public final class AutonomousDatabaseDriver implements OciDriver {
         }
         draft.fact("free", isFree(database));
         whyNotToStop(database).ifPresent(why -> draft.caution(Caution.Type.FUTILE, why));
-        draft.caution(
-                Caution.Type.LOSS,
-                "Open sessions, and transactions that have not been committed. Its data is kept",
-                Action.STOP);
+        draft.caution(Caution.Type.LOSS, "Open sessions, and transactions that have not been committed", Action.STOP);
         if (ecpus && !database.has("/resourcePoolLeaderId")) {
             boolean ownLicence = database.text("/licenseModel").equals("BRING_YOUR_OWN_LICENSE");
             Optional.ofNullable(Map.of("DW", ownLicence ? "B95703" : "B95701", "OLTP", ownLicence ? "B95704" : "B95702")

@@ -157,9 +157,7 @@ public final class DbSystemDriver implements OciDriver {
             draft.caution(Caution.Type.FUTILE, "It is a part of a Data Guard pair");
         }
         draft.caution(
-                Caution.Type.LOSS,
-                "Open sessions, and the backups that fall due while it is stopped. Its data is kept",
-                Action.STOP);
+                Caution.Type.LOSS, "Open sessions, and the backups that fall due while it is stopped", Action.STOP);
         draft.caution(Caution.Type.HIDES_LIGHT_USE, "Only its CPU is measured", Action.STOP);
         if (virtual && !arm && !system.text("/computeModel").equals("ECPU")) {
             Optional.ofNullable(

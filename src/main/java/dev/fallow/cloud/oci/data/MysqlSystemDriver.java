@@ -108,9 +108,7 @@ public final class MysqlSystemDriver implements OciDriver {
         draft.fact("highlyAvailable", highlyAvailable);
         whyNotToStop(system).ifPresent(why -> draft.caution(Caution.Type.FUTILE, why));
         draft.caution(
-                Caution.Type.LOSS,
-                "Open connections, and transactions that have not been committed. Its data is kept",
-                Action.STOP);
+                Caution.Type.LOSS, "Open connections, and transactions that have not been committed", Action.STOP);
         draft.caution(Caution.Type.NOTE, "Its tags cannot be changed while it is stopped", Action.STOP);
 
         draft.caution(Caution.Type.HIDES_LIGHT_USE, "OCI counts its own connections with those of users", Action.STOP);

@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -100,12 +99,15 @@ final class OciMetricsApi {
         }
         ArrayNode streams = Request.JSON.createArrayNode();
         for (OciObject thing : emitters) {
-            Workload running = gauge == null ? workloadOf(thing) : (metric, slot) -> {
-                double cpu = thing.workload().sample(metric, slot);
-                return gauge.noise() + (cpu < 5 ? 0 : cpu * gauge.perCpu());
-            };
+            Workload running = gauge == null
+                    ? workloadOf(thing)
+                    : (metric, slot) -> {
+                        double cpu = thing.workload().sample(metric, slot);
+                        return gauge.noise() + (cpu < 5 ? 0 : cpu * gauge.perCpu());
+                    };
             // Monitoring keeps what a resource emitted before it stopped.
-            ArrayNode points = points(thing.isEmitting() ? running : running.until(thing.ranUntil(), Workload.SILENT), name, slots);
+            ArrayNode points = points(
+                    thing.isEmitting() ? running : running.until(thing.ranUntil(), Workload.SILENT), name, slots);
             if (!points.isEmpty()) {
                 ObjectNode stream = streams.addObject().put("name", name).set("aggregatedDatapoints", points);
                 stream.putObject("dimensions").put("resourceId", thing.id());
