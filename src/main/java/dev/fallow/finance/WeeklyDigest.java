@@ -1,7 +1,5 @@
 package dev.fallow.finance;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.fallow.engine.NoticeText;
 import dev.fallow.finance.bills.Accounting;
 import dev.fallow.finance.bills.Bills;
@@ -44,14 +42,18 @@ public record WeeklyDigest(LocalDate first, LocalDate last, List<Line> lines) {
         }
         lines.add(new Line("Spent on what has no owner", unowned.total()));
         lines.add(new Line("Saved", Ledger.realised(accounting, new Span(Bills.startOf(first), Bills.startOf(day)))));
-        accounting
+        lines.addAll(accounting
                 .store()
-                .read(tables -> tables.findings().dearest(WASTE_NAMED))
-                .forEach(finding -> lines.add(new Line(
-                        "Wasted each month by " + NoticeText.name(finding.subject()),
-                        accounting
-                                .exchange()
-                                .total(List.of(requireNonNull(finding.verdict().monthlySaving())), accounting.now()))));
+                .read(tables -> tables.findings().dearest(WASTE_NAMED).stream()
+                        .map(finding -> new Line(
+                                "Wasted each month by " + NoticeText.name(finding.subject()),
+                                accounting
+                                        .exchange()
+                                        .total(
+                                                tables.findings().saving(finding).stream()
+                                                        .toList(),
+                                                accounting.now())))
+                        .toList()));
         lines.removeIf(line -> line.amount().isNothing());
         return new WeeklyDigest(first, last, lines);
     }

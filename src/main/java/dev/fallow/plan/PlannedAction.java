@@ -1,9 +1,12 @@
 package dev.fallow.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Limits;
 import dev.fallow.model.finding.Mode;
+import dev.fallow.model.finding.PossibleSaving;
 import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
@@ -13,6 +16,7 @@ import dev.fallow.model.resource.Resource;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param adjustments the settings that it changes
  * @param deletes how many deletes it counts as
  * @param waitsFor what must happen besides the time passing, each as the words that follow "It waits for"
+ * @param share how much of the time the action would be in force
  * @param change null unless two plans were compared
  * @param was when the old policies would have done it, where both would
  */
@@ -43,6 +48,7 @@ public record PlannedAction(
         String reason,
         List<String> waitsFor,
         @Nullable Money monthlySaving,
+        @JsonIgnore double share,
         @JsonIgnore Limits.Cap cap,
         @Nullable Change change,
         @Nullable Instant was) {
@@ -85,9 +91,14 @@ public record PlannedAction(
                 verdict.reason(),
                 waitsFor,
                 saving,
+                requireNonNullElse(verdict.share(), 1.0),
                 Limits.Cap.of(verdict),
                 null,
                 null);
+    }
+
+    Optional<PossibleSaving> possibleSaving() {
+        return Optional.ofNullable(monthlySaving).map(monthly -> new PossibleSaving(action, monthly, share));
     }
 
     PlannedAction alsoWaitingFor(List<String> more) {
@@ -114,6 +125,7 @@ public record PlannedAction(
                 reason,
                 waits,
                 monthlySaving,
+                share,
                 cap,
                 difference,
                 before);

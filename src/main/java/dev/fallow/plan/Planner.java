@@ -1,7 +1,5 @@
 package dev.fallow.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Sets;
 import dev.fallow.engine.Installation;
 import dev.fallow.model.Span;
@@ -173,7 +171,7 @@ public final class Planner {
         return marked;
     }
 
-    /** The largest saving of each resource. A cluster's price includes its pools, so a pool counts only without its cluster. */
+    /** The largest saving of each resource. A pool counts only for the hours in which its cluster would run. */
     static List<Money> savings(List<PlannedAction> actions) {
         Map<String, PlannedAction> largest = actions.stream()
                 .filter(action -> action.mode().acts() && action.monthlySaving() != null)
@@ -182,11 +180,14 @@ public final class Planner {
                         action -> action,
                         BinaryOperator.minBy(Money.dearestFirst(PlannedAction::monthlySaving))));
         return largest.values().stream()
-                .filter(action -> action.kind()
-                        .pricedWithin(action.resource())
-                        .filter(largest::containsKey)
-                        .isEmpty())
-                .map(action -> requireNonNull(action.monthlySaving()))
+                .map(action -> action.possibleSaving()
+                        .orElseThrow()
+                        .besides(action
+                                .kind()
+                                .pricedWithin(action.resource())
+                                .map(largest::get)
+                                .flatMap(PlannedAction::possibleSaving)
+                                .stream()))
                 .toList();
     }
 

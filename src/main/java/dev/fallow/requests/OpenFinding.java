@@ -7,6 +7,7 @@ import dev.fallow.model.Words;
 import dev.fallow.model.finding.Consent;
 import dev.fallow.model.finding.Finding;
 import dev.fallow.model.finding.Phase;
+import dev.fallow.model.finding.PossibleSaving;
 import dev.fallow.model.finding.Sentences;
 import dev.fallow.model.finding.Status;
 import dev.fallow.model.finding.Verdict;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * A finding as people and scripts see it.
  * @param subscription its name, or its id where no name is known
  * @param team empty where it has no team tag
- * @param monthlySaving null where another policy decides instead, so that a list adds up to its total
+ * @param monthlySaving null where another policy decides instead, and less for a pool whose cluster would be stopped, so that a list adds up to its total
  */
 public record OpenFinding(
         String id,
@@ -164,6 +165,9 @@ public record OpenFinding(
         ResourceRef subject = finding.subject();
         String subscription = subject.place().subscription();
         Verdict verdict = finding.verdict();
+        Optional<Money> saving = tables.findings().saving(finding);
+        Optional<String> whyLess = saving.filter(counted -> !counted.equals(verdict.monthlySaving()))
+                .map(any -> PossibleSaving.WHY_LESS);
         return new OpenFinding(
                 finding.id(),
                 subject.id(),
@@ -186,9 +190,10 @@ public record OpenFinding(
                 verdict.action(),
                 Sentences.of(verdict.summary(), reader),
                 NextStep.of(tables, config, finding, reader),
-                Sentences.of(verdict.reasons(), reader),
+                Stream.concat(Sentences.of(verdict.reasons(), reader).stream(), whyLess.stream())
+                        .toList(),
                 Sentences.of(verdict.concerns(), reader),
-                verdict.overruledBy() == null ? verdict.monthlySaving() : null,
+                saving.orElse(null),
                 verdict.overruledBy(),
                 finding.foundAt(),
                 Request.of(config, finding));

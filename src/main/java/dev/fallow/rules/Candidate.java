@@ -23,9 +23,9 @@ import java.util.stream.Stream;
  * @param satisfied whether the resource is already as the policy wants it. The policy then has no finding, but still
  *     overrules a lower-ranked policy that would change the same setting, or the two would alternate for ever.
  * @param guarded whether the guard holds the resource
- * @param stoppedShare how much of the time its action would have the resource stopped
+ *
  */
-record Candidate(Policy policy, Verdict verdict, boolean satisfied, boolean guarded, double stoppedShare) {
+record Candidate(Policy policy, Verdict verdict, boolean satisfied, boolean guarded) {
     /** Highest priority first, then a policy that may act before one that only observes, then the gentler action. */
     private static final Comparator<Candidate> PRECEDENCE = Comparator.comparingInt(
                     (Candidate candidate) -> -candidate.policy().priority())
@@ -107,7 +107,7 @@ record Candidate(Policy policy, Verdict verdict, boolean satisfied, boolean guar
         Money saving = verdict.monthlySaving();
         double running = winners.stream()
                 .filter(stop -> stop.policy.action() == Action.STOP && !stop.policy.acts())
-                .mapToDouble(stop -> 1 - stop.stoppedShare)
+                .mapToDouble(stop -> 1 - requireNonNullElse(stop.verdict.share(), 0.0))
                 .min()
                 .orElse(1);
         return policy.action() != Action.RESIZE || saving == null || running == 1
@@ -155,6 +155,7 @@ record Candidate(Policy policy, Verdict verdict, boolean satisfied, boolean guar
                 Stream.concat(verdict.reasons().stream(), Stream.of(why)).toList(),
                 List.of(),
                 held ? null : verdict.monthlySaving(),
+                held ? null : verdict.share(),
                 winner.policy.name(),
                 verdict.recheckAt(),
                 verdict.plan(),

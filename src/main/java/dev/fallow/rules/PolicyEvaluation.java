@@ -196,13 +196,13 @@ final class PolicyEvaluation {
                         evidence,
                         warnings(guard),
                         saving,
+                        saving == null ? null : share(window),
                         null,
                         recheckAt,
                         plan(scaling, window, status),
                         wasting ? new Waste(wholeSaving(scaling), !holds.isEmpty()) : null),
                 policy.action().adjusts() && policy.action() != Action.RESIZE && scaling.isEmpty(),
-                !guard.holds().isEmpty(),
-                saving == null || policy.action() != Action.STOP ? 0 : stoppedShare(scaling, window));
+                !guard.holds().isEmpty());
     }
 
     /**
@@ -351,20 +351,22 @@ final class PolicyEvaluation {
         };
     }
 
-    /** A schedule saves only for its share of the month. */
     private @Nullable Money saving(ScalingPlan scaling, Optional<ScheduleWindow> window) {
         Money whole = wholeSaving(scaling);
-        if (whole == null
-                || policy.action() == Action.RESIZE
-                || policy.action() == Action.DELETE
-                || policy.action() == Action.CANCEL) {
-            return whole;
+        Double share = share(window);
+        return whole == null || share == null ? null : whole.times(share);
+    }
+
+    /** How much of the time the action would be in force. A schedule saves only for its share of the month. */
+    private @Nullable Double share(Optional<ScheduleWindow> window) {
+        if (policy.action() == Action.RESIZE || policy.action() == Action.DELETE || policy.action() == Action.CANCEL) {
+            return 1.0;
         }
         if (policy.startsBeforeWork() && resource.usage().power() == PowerState.RUNNING) {
             // Its hours are worked out only once it has been quiet for the whole period.
-            return parking == null ? null : whole.times(parking.stoppedShare());
+            return parking == null ? null : parking.stoppedShare();
         }
-        return whole.times(ScheduleWindow.shareInForce(policy, window, now));
+        return ScheduleWindow.shareInForce(policy, window, now);
     }
 
     private double scaledShare(ScalingPlan scaling, Money running) {
@@ -379,13 +381,5 @@ final class PolicyEvaluation {
                 .filter(result -> result.truth() == truth)
                 .map(ConditionResult::evidence)
                 .toList();
-    }
-
-    private double stoppedShare(ScalingPlan scaling, Optional<ScheduleWindow> window) {
-        Money part = saving(scaling, window);
-        Money whole = wholeSaving(scaling);
-        return part == null || whole == null || whole.amount().signum() == 0
-                ? 0
-                : part.amount().doubleValue() / whole.amount().doubleValue();
     }
 }

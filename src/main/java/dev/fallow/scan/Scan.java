@@ -1,5 +1,6 @@
 package dev.fallow.scan;
 
+import com.google.common.collect.Streams;
 import dev.fallow.cloud.Cloud;
 import dev.fallow.model.Progress;
 import dev.fallow.model.Words;
@@ -240,7 +241,8 @@ public record Scan(
         Resource resource = situation.resource();
         Map<String, String> tags =
                 Map.copyOf(resource.protection().effectiveTags().orElse(Map.of()));
-        List<Item> items = Rules.project(rulebook, situation, now).stream()
+        List<Verdict> verdicts = Rules.project(rulebook, situation, now);
+        List<Item> items = verdicts.stream()
                 .map(verdict -> new Item(
                         resource.id(),
                         resource.name(),
@@ -270,7 +272,7 @@ public record Scan(
                                 .orElse(null),
                         verdict.overruledBy()))
                 .toList();
-        items.forEach(item -> shared.see(item, resource, rulebook, now));
+        Streams.forEachPair(items.stream(), verdicts.stream(), shared::see);
         return items;
     }
 

@@ -107,9 +107,17 @@ final class SavingsCalculator {
                         .filter(tracked -> tracked.goneAt() == null)
                         .map(tracked -> tracked.observation().goodUntil())
                         .orElse(Instant.MAX);
+                List<Accrual> accruals = tables.ledger().of(key, span);
+                List<Accrual> ofWhole = accruals.stream()
+                        .flatMap(accrual -> accrual.subject().kind().pricedWithin(key).stream())
+                        .distinct()
+                        .flatMap(whole -> tables.ledger().of(whole, span).stream())
+                        .toList();
                 calculator.take(
                         key,
-                        tables.ledger().of(key, span),
+                        accruals.stream()
+                                .flatMap(accrual -> accrual.besides(ofWhole))
+                                .toList(),
                         new BillingTimeline(tables.ledger().marks(key, earliest)),
                         seenUntil);
             });

@@ -47,6 +47,7 @@ public record WasteItem(
                         && finding.verdict().action().saves())
                 .map(finding -> of(
                         finding,
+                        tables.findings().saving(finding).orElse(null),
                         tables.resources()
                                 .get(finding.subject().key())
                                 .flatMap(tracked ->
@@ -55,7 +56,7 @@ public record WasteItem(
                 .toList());
     }
 
-    private static WasteItem of(Finding finding, Map<String, String> tags) {
+    private static WasteItem of(Finding finding, @Nullable Money saving, Map<String, String> tags) {
         ResourceRef subject = finding.subject();
         Verdict verdict = finding.verdict();
         return new WasteItem(
@@ -70,7 +71,7 @@ public record WasteItem(
                 finding.policy(),
                 verdict.action(),
                 verdict.reason(),
-                verdict.monthlySaving());
+                saving);
     }
 
     public String value(String dimension) {

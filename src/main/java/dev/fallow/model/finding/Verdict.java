@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param summary one line that explains the status
  * @param reasons one for each condition, each hold and each thing that could not be read
  * @param concerns what a person should fix, such as a keep tag that cannot be read
+ * @param share how much of the time its action would be in force, from 0 to 1; null where it has no saving
  * @param overruledBy the policy that decides about this resource instead
  * @param recheckAt when the verdict could change even if no signal arrives
  */
@@ -29,6 +30,7 @@ public record Verdict(
         @StoredAs("evidence") List<Reason> reasons,
         @StoredAs("warnings") List<Reason> concerns,
         @Nullable Money monthlySaving,
+        @Nullable Double share,
         @Nullable String overruledBy,
         @Nullable Instant recheckAt,
         ActionPlan plan,
@@ -44,6 +46,7 @@ public record Verdict(
                 Reason.all(evidence),
                 evidence,
                 List.of(),
+                null,
                 null,
                 null,
                 null,
@@ -66,6 +69,7 @@ public record Verdict(
                 reasons,
                 concerns,
                 monthly,
+                share,
                 overruledBy,
                 recheckAt,
                 plan,

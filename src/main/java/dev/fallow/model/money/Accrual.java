@@ -1,10 +1,16 @@
 package dev.fallow.model.money;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.fallow.model.Span;
 import dev.fallow.model.Words;
 import dev.fallow.model.resource.ResourceRef;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +75,24 @@ public record Accrual(
     public Accrual over(Span time, long auditEntry) {
         return new Accrual(
                 id, type, shape, watched, subject, policy, tags, monthly, size, top, bottom, time, auditEntry);
+    }
+
+    /**
+     * The parts of this period whose waste the others do not already count. The ledger knows the real hours, where a total
+     * of possible savings has only their share.
+     *
+     * @param ofWhole the accruals of the resource whose price includes this one's
+     */
+    public Stream<Accrual> besides(List<Accrual> ofWhole) {
+        if (type == Type.REALISED || span == null || ofWhole.isEmpty()) {
+            return Stream.of(this);
+        }
+        RangeSet<Instant> left = TreeRangeSet.create(List.of(Range.closedOpen(span.from(), span.until())));
+        ofWhole.stream()
+                .filter(whole -> whole.type == type && whole.monthly != null)
+                .flatMap(whole -> Stream.ofNullable(whole.span))
+                .forEach(counted -> left.remove(Range.closedOpen(counted.from(), counted.until())));
+        return left.asRanges().stream().map(part -> over(new Span(part.lowerEndpoint(), part.upperEndpoint()), entry));
     }
 
     public boolean isEndedBy(BillingSample sample) {

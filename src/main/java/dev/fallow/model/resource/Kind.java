@@ -166,6 +166,10 @@ public final class Kind implements Comparable<Kind> {
         return rest;
     }
 
+    public boolean isPricedWithinAnother() {
+        return pricedWithin != null;
+    }
+
     /** The id, in lower case, of another resource whose price includes the price of the one with this id. */
     public Optional<String> pricedWithin(String id) {
         return Optional.ofNullable(pricedWithin).map(parent -> parent.apply(id)).map(Words::lower);

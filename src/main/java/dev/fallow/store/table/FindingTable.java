@@ -4,8 +4,12 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Finding;
+import dev.fallow.model.finding.PossibleSaving;
 import dev.fallow.model.finding.Status;
 import dev.fallow.model.money.Money;
+import dev.fallow.model.resource.Kind;
+import dev.fallow.model.resource.Kinds;
+import dev.fallow.model.resource.ResourceRef;
 import dev.fallow.wire.Json;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
@@ -16,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Queries are of open findings, unless they say otherwise. */
 public final class FindingTable {
@@ -83,24 +88,54 @@ public final class FindingTable {
         return sql.number("SELECT COUNT(*) FROM findings" + filter.where(values), values.toArray());
     }
 
+    /** What a finding adds to a total of savings. Empty where it has no saving, or another policy decides instead. */
+    public Optional<Money> saving(Finding finding) {
+        ResourceRef subject = finding.subject();
+        return PossibleSaving.of(finding.verdict())
+                .map(own -> own.besides(subject.kind().pricedWithin(subject.id()).stream()
+                        .flatMap(whole -> of(whole).stream())
+                        .flatMap(other -> PossibleSaving.of(other.verdict()).stream())));
+    }
+
     /** What they would save in a month, with each resource counted once. */
     public List<Money> savings(FindingFilter filter) {
-        List<Object> values = new ArrayList<>();
-        return sql.rows(
-                row -> money(row),
-                "SELECT unit, SUM(cents) FROM findings" + filter.where(values)
-                        + " AND cents >= 0 GROUP BY unit ORDER BY SUM(cents) DESC",
-                values.toArray());
+        return Money.totals(sumsByPolicy(filter).map(Map.Entry::getValue).toList()).stream()
+                .sorted(Money.dearestFirst(total -> total))
+                .toList();
     }
 
     public Map<String, List<Money>> savingsByPolicy() {
-        return sql
-                .rows(
-                        row -> Map.entry(row.getString(3), money(row)),
-                        "SELECT unit, SUM(cents), policy FROM findings WHERE resolved_at IS NULL AND cents >= 0 GROUP BY unit, policy")
-                .stream()
+        return sumsByPolicy(FindingFilter.ALL)
                 .collect(Collectors.groupingBy(
-                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+                        Map.Entry::getKey,
+                        Collectors.mapping(
+                                Map.Entry::getValue,
+                                Collectors.collectingAndThen(Collectors.toList(), Money::totals))));
+    }
+
+    private Stream<Map.Entry<String, Money>> sumsByPolicy(FindingFilter filter) {
+        List<Object> values = new ArrayList<>();
+        String query = "SELECT unit, SUM(cents), policy FROM findings" + filter.where(values)
+                + " AND cents >= 0 AND kind NOT IN " + partKinds(values) + " GROUP BY unit, policy";
+        return Stream.concat(
+                sql.rows(row -> Map.entry(row.getString(3), money(row)), query, values.toArray()).stream(),
+                ofParts(filter).stream()
+                        .flatMap(part -> saving(part).map(saving -> Map.entry(part.policy(), saving)).stream()));
+    }
+
+    /** The priced findings whose saving depends on the findings of another resource, so that no column can hold it. */
+    private List<Finding> ofParts(FindingFilter filter) {
+        List<Object> values = new ArrayList<>();
+        String query =
+                "SELECT body FROM findings" + filter.where(values) + " AND cents >= 0 AND kind IN " + partKinds(values);
+        return sql.records(Finding.class, query, values.toArray());
+    }
+
+    private static String partKinds(List<Object> values) {
+        List<Kind> kinds =
+                Kinds.all().stream().filter(Kind::isPricedWithinAnother).toList();
+        values.addAll(kinds);
+        return "(''" + ", ?".repeat(kinds.size()) + ")";
     }
 
     private static Money money(ResultSet row) throws SQLException {
@@ -113,15 +148,25 @@ public final class FindingTable {
 
     /** The findings with the largest savings, compared by amount alone, whatever the currency. */
     public List<Finding> dearest(int most) {
-        return sql.records(
-                Finding.class,
-                "SELECT body FROM findings WHERE resolved_at IS NULL AND cents > 0 ORDER BY cents DESC, id LIMIT ?",
-                most);
+        List<Object> values = new ArrayList<>();
+        String query = "SELECT body FROM findings WHERE resolved_at IS NULL AND cents > 0 AND kind NOT IN "
+                + partKinds(values) + " ORDER BY cents DESC, id LIMIT ?";
+        values.add(most);
+        return Stream.concat(
+                        sql.records(Finding.class, query, values.toArray()).stream(),
+                        ofParts(FindingFilter.ALL).stream())
+                .flatMap(finding -> saving(finding).map(saving -> Map.entry(finding, saving)).stream())
+                .filter(entry -> entry.getValue().amount().signum() > 0)
+                .sorted(Money.dearestFirst(Map.Entry::getValue))
+                .limit(most)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     public void put(Finding finding) {
-        Money saving =
-                finding.verdict().overruledBy() == null ? finding.verdict().monthlySaving() : null;
+        Money saving = PossibleSaving.of(finding.verdict())
+                .map(PossibleSaving::monthly)
+                .orElse(null);
         sql.update(
                 """
 INSERT INTO findings (id, resource, account, policy, status, stage, kind, owner, name, cents, unit, acts_at, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)

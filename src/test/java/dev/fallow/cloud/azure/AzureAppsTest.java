@@ -1,5 +1,7 @@
 package dev.fallow.cloud.azure;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,20 +9,29 @@ import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AppServices;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.Workspace;
+import dev.fallow.finance.savings.Ledger;
+import dev.fallow.finance.showback.WasteItem;
 import dev.fallow.model.finding.Phase;
+import dev.fallow.model.finding.PossibleSaving;
+import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Caution;
 import dev.fallow.model.resource.Kinds;
+import dev.fallow.requests.OpenFinding;
+import dev.fallow.store.table.FindingFilter;
 import dev.fallow.testing.OciRig;
 import dev.fallow.testing.Policies;
 import dev.fallow.testing.Rig;
 import dev.fallow.testing.Writes;
 import java.time.Duration;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.assertj.core.data.Offset;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +40,7 @@ class AzureAppsTest {
     private static final String EMPTY = "orphaned: {for: 0s}";
     private static final String TO_ZERO = "{scale: {to: 0, disposable: true}}, restore: false";
     private static final String TO_ONE = "{scale: {to: 1}}, restore: false";
+    private static final Offset<Double> CENT = Offset.offset(0.01);
     private static final String SIZE = "Standard_D4s_v5";
     private static final String MINIMUM = "/properties/template/scale/minReplicas";
     private static final String RULES = "/properties/template/scale/rules";
@@ -106,6 +118,54 @@ class AzureAppsTest {
         assertThat(saving("fixed", stop + forGood)).isCloseTo(alone * (1 - stoppedShare), Offset.offset(0.05));
         assertThat(saving("fixed", stop + shrink.formatted("outside: office", "")))
                 .isCloseTo(0, Offset.offset(0.05));
+    }
+
+    @Test
+    void everyTotalOfTheDaemonCountsAClusterAndItsPoolOnce() {
+        AzureObject cluster = apps.cluster("aks", SIZE, 2);
+        AzureObject pool = apps.nodePool(cluster, "fixed", SIZE, 3);
+        String policies = "  - {name: nights, kinds: [azure.aks-cluster], scope: all, when: {" + IDLE
+                + "}, action: stop, restore: office, mode: approve}\n"
+                + "  - {name: pools, kinds: [azure.aks-node-pool], scope: all, when: {%s}, action: %s, grace: 0s, mode: approve}\n"
+                        .formatted(IDLE, TO_ONE);
+
+        double ofPool = saving("fixed", policies);
+        double total = ofPool + saving("aks", policies);
+        rig.start(policies, Policies.OFFICE);
+        rig.run(Duration.ofHours(1), Duration.ofMinutes(20));
+
+        assertThat(ofPool).isPositive();
+        assertThat(rig.finding(pool).evidence()).contains(PossibleSaving.WHY_LESS);
+        Map<String, List<Money>> totals = rig.store()
+                .read(tables -> Map.of(
+                        "console and API", tables.findings().savings(FindingFilter.ALL),
+                        "policies",
+                                tables.findings().savingsByPolicy().values().stream()
+                                        .flatMap(List::stream)
+                                        .toList(),
+                        "digest",
+                                tables.findings().dearest(5).stream()
+                                        .map(one ->
+                                                tables.findings().saving(one).orElseThrow())
+                                        .toList()));
+        totals.forEach(
+                (where, amounts) -> assertThat(sum(amounts.stream())).as(where).isCloseTo(total, CENT));
+        assertThat(sum(rig.findings().stream().map(OpenFinding::monthlySaving))).isCloseTo(total, CENT);
+        assertThat(sum(WasteItem.open(rig.store()).stream().map(WasteItem::monthly)))
+                .isCloseTo(total, CENT);
+        JsonNode plan = rig.fallow("plan", "--format", "json").json();
+        assertThat(plan.at("/total/amount").asDouble()).isCloseTo(total, CENT);
+        YearMonth month = YearMonth.from(rig.now().atOffset(ZoneOffset.UTC));
+        assertThat(Ledger.of(rig.store(), month.minusMonths(1), month, rig.now())
+                        .lines())
+                .as("the ledger, and so the metrics, while both are due")
+                .isNotEmpty()
+                .allMatch(line -> line.resource().equals(cluster.id()));
+    }
+
+    private static double sum(Stream<@Nullable Money> amounts) {
+        return amounts.mapToDouble(money -> requireNonNull(money).amount().doubleValue())
+                .sum();
     }
 
     private double saving(String name, String policies) {
