@@ -102,6 +102,15 @@ public record Bookings(Transaction tx) {
                                 && sleeper.resource().usage().power() != PowerState.UNKNOWN));
     }
 
+    /** Whether the request seems to need no action, and only a new read of the resource can show that this is so. */
+    public static boolean needsRead(Tables tables, Booking booking, Sleeper sleeper) {
+        return booking.type() == Booking.Type.STOP
+                ? !sleeper.wasReadAfter(booking.needsLookAfter())
+                        && sleeper.intent().isEmpty()
+                        && findingOf(tables, booking).isEmpty()
+                : sleeper.isUp() && !sleeper.seenAt().isAfter(booking.needsLookAfter());
+    }
+
     /** A restore that Fallow already owes falls due by itself. Anything else that is asleep gets one, which lasts as long as the booking. */
     public void arrangeStart(Booking booking) {
         Sleeper.of(tx.tables(), tx.config(), booking.subject().key(), tx.now())

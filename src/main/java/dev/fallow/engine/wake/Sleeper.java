@@ -65,6 +65,13 @@ public final class Sleeper {
         return tracked.observation().at();
     }
 
+    /** Whether what is known of it comes from a direct read after that time. An index can lag, however lately it was polled. */
+    public boolean wasReadAfter(Instant time) {
+        return tracked.observation().direct()
+                && seenAt().isAfter(time)
+                && !resource().isInDoubt();
+    }
+
     public PendingRestore restore() {
         return restore;
     }

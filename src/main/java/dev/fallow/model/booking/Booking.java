@@ -71,7 +71,7 @@ public record Booking(
         return type == Type.STOP && state == State.PENDING && span.contains(now);
     }
 
-    /** Only what is seen of the resource after this time shows whether it needs a start. */
+    /** Only what is seen of the resource after this time shows whether it needs a start or a stop. */
     public Instant needsLookAfter() {
         return Times.later(span.from(), askedAt);
     }

@@ -3,6 +3,7 @@ package dev.fallow.pipeline.ingest;
 import dev.fallow.cloud.Cloud;
 import dev.fallow.engine.Installation;
 import dev.fallow.engine.wake.BookingStore;
+import dev.fallow.engine.wake.Bookings;
 import dev.fallow.engine.wake.Sleeper;
 import dev.fallow.finance.pricing.Prices;
 import dev.fallow.model.CloudFailure;
@@ -19,7 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads at once what has just been booked and was last seen up, since someone may have stopped it after the last poll. */
+/** Reads at once what was last seen as a new request wants it, since someone may have stopped or started it after the last poll. */
 final class BookingReader {
     private static final Logger LOG = System.getLogger(BookingReader.class.getName());
     private static final int READ_IN_A_STEP = 20;
@@ -50,7 +51,7 @@ final class BookingReader {
                 .store()
                 .read(tables -> new BookingStore(tables)
                         .live().stream()
-                                .filter(booking -> booking.awaitsStart(at)
+                                .filter(booking -> (booking.awaitsStart(at) || booking.asksForStop(at))
                                         && at.isAfter(booking.needsLookAfter())
                                         && booking.subject().place().account().equals(cloud.account()))
                                 .filter(booking -> !triedAt.getOrDefault(
@@ -61,8 +62,7 @@ final class BookingReader {
                                         installation.config(),
                                         booking.subject().key(),
                                         at)
-                                        .filter(sleeper -> sleeper.isUp()
-                                                && !sleeper.seenAt().isAfter(booking.needsLookAfter()))
+                                        .filter(sleeper -> Bookings.needsRead(tables, booking, sleeper))
                                         .stream())
                                 .map(Sleeper::resource)
                                 .distinct()
@@ -82,7 +82,8 @@ final class BookingReader {
         } catch (CloudFailure e) {
             LOG.log(
                     Level.WARNING,
-                    () -> "Could not read " + resource.name() + ", which has been booked: " + e.reason());
+                    () -> "Could not read " + resource.name() + ", which someone asked to start or stop: "
+                            + e.reason());
         }
     }
 }

@@ -113,7 +113,7 @@ public final class BookingTimer {
         }
         Optional<Finding> finding = Bookings.findingOf(tables, booking);
         return finding.isEmpty()
-                ? Optional.of(Chore.FINISH)
+                ? Optional.of(Chore.FINISH).filter(any -> !Bookings.needsRead(tables, booking, sleeper))
                 : Optional.of(Chore.REFUSE)
                         .filter(any -> finding.get().verdict().status() == Status.HELD);
     }

@@ -111,7 +111,7 @@ public record BookingView(
         if (!live.isEmpty() && first.span().from().isAfter(now)) {
             progress = new Progress(Status.UPCOMING, "");
         } else if (first.type() == Booking.Type.STOP) {
-            progress = ofStop(tables, config, live, members);
+            progress = ofStop(tables, config, live, members, first.needsLookAfter());
         } else {
             progress = live.isEmpty()
                     ? new Progress(Status.ENDED, "The booking has ended")
@@ -132,7 +132,7 @@ public record BookingView(
     }
 
     private static Progress ofStop(
-            Tables tables, ActiveConfiguration config, List<Booking> live, List<Sleeper> members) {
+            Tables tables, ActiveConfiguration config, List<Booking> live, List<Sleeper> members, Instant askedAt) {
         if (!live.isEmpty()) {
             List<Sleeper> going = members.stream().filter(Sleeper::isChanging).toList();
             return new Progress(
@@ -144,12 +144,21 @@ public record BookingView(
                                     .findFirst()
                                     .map(finding ->
                                             finding.subject().name() + ": " + NextStep.of(tables, config, finding))
-                                    .orElse(""));
+                                    .orElseGet(() -> "Checking the state of "
+                                            + Words.some(live.stream()
+                                                    .map(part -> part.subject().name())
+                                                    .toList())));
         }
         List<Sleeper> running = members.stream().filter(Sleeper::mayBeRunning).toList();
-        return running.isEmpty()
+        if (!running.isEmpty()) {
+            return new Progress(Status.ENDED, "Still running: " + names(running));
+        }
+        List<Sleeper> unseen = members.stream()
+                .filter(member -> member.seenAt().isBefore(askedAt))
+                .toList();
+        return unseen.isEmpty()
                 ? new Progress(Status.STOPPED, "")
-                : new Progress(Status.ENDED, "Still running: " + names(running));
+                : new Progress(Status.ENDED, "The request ended before Fallow had checked " + names(unseen));
     }
 
     private static Progress ofStart(

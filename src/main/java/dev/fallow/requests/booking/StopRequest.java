@@ -86,10 +86,12 @@ record StopRequest(RequestContext context) {
                 new Bookings(tx).end(part, AuditEntry.FALLOW, "No policy covers it");
                 refused++;
             } else if (finding == null) {
-                outcome = member.resource().usage().power() == PowerState.STOPPED
-                        ? "was already stopped when Fallow last saw it, on " + context.say(member.seenAt())
-                        : "is already as low as its policy would set it";
-                new Bookings(tx).end(part, AuditEntry.FALLOW, "There was nothing to stop");
+                // The request stays open until a direct read shows that there is still nothing to stop.
+                outcome = (member.resource().usage().power() == PowerState.STOPPED
+                                ? "was already stopped"
+                                : "was already as low as its policy would set it")
+                        + " when Fallow last saw it, on " + context.say(member.seenAt())
+                        + ", and will be checked again";
             } else if (finding.verdict().status() == Status.HELD) {
                 outcome = "cannot be stopped. " + finding.verdict().reason();
                 new Bookings(tx).end(part, AuditEntry.FALLOW, finding.verdict().reason());

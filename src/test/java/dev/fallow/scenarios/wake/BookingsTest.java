@@ -20,6 +20,7 @@ import dev.fallow.requests.NotAllowed;
 import dev.fallow.requests.UndoForm;
 import dev.fallow.requests.booking.BookingForm;
 import dev.fallow.requests.booking.BookingRequests;
+import dev.fallow.requests.booking.BookingView;
 import dev.fallow.testing.Policies;
 import dev.fallow.testing.Rig;
 import java.time.Duration;
@@ -220,6 +221,46 @@ class BookingsTest {
         vm.power("running");
         rig.runUntil("16:00");
         assertThat(rig.changes()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"running", "deallocated"})
+    void aStopIsNotDoneUntilAMachineThatWasLastSeenStoppedHasBeenReadAgain(String power) {
+        vm.power("deallocated");
+        rig.start(NIGHTS, OFFICE);
+        vm.power(power);
+        rig.skip(Duration.ofSeconds(1));
+        String id = book("stop", "vm");
+        assertThat(view(id).progress()).isEqualTo("Checking the state of vm");
+        assertThat(view(id).status()).isEqualTo(BookingView.Status.STOPPING);
+
+        settle();
+        assertThat(view(id).status()).isEqualTo(BookingView.Status.STOPPED);
+        assertThat(vm.power()).isEqualTo("deallocated");
+        assertThat(rig.changes()).hasSize(power.equals("running") ? 1 : 0);
+    }
+
+    @Test
+    void neitherAPollNorACancellationShowsThatAStopIsDone() {
+        vm.power("deallocated");
+        rig.start(NIGHTS, OFFICE);
+        rig.run(MINUTE);
+        String cancelled = book("stop", "vm");
+        rig.fallow("bookings", "cancel", cancelled).done();
+        assertThat(view(cancelled).status()).isEqualTo(BookingView.Status.ENDED);
+
+        rig.traffic()
+                .always(
+                        "^GET .*/virtualMachines/vm$",
+                        (request, service) -> Reply.error(403, "AuthorizationFailed", "No."));
+        String unread = book("stop", "vm");
+        rig.run(Duration.ofMinutes(10));
+        assertThat(view(unread).status()).isEqualTo(BookingView.Status.STOPPING);
+    }
+
+    private BookingView view(String id) {
+        return BookingView.withId(rig.stages().installation(), Actor.operator("ops"), id)
+                .orElseThrow();
     }
 
     @Test
