@@ -59,7 +59,7 @@ final class BookingCommands {
     private static int ask(
             CommandContext context,
             RequestCommands.Person person,
-            BookingService.Verb verb,
+            BookingRequests.Verb verb,
             BookingForm form,
             @Nullable Duration wait) {
         try (BookingService service = service(context, person, context::state)) {
@@ -146,7 +146,7 @@ final class BookingCommands {
             return ask(
                     context,
                     person,
-                    BookingService.Verb.START,
+                    BookingRequests.Verb.START,
                     new BookingForm(
                             targets,
                             length.period,
@@ -180,7 +180,7 @@ final class BookingCommands {
             return ask(
                     context,
                     person,
-                    BookingService.Verb.STOP,
+                    BookingRequests.Verb.STOP,
                     new BookingForm(targets, null, when.at, null, context.zone().getId(), when.reason),
                     when.patience());
         }
@@ -239,7 +239,7 @@ final class BookingCommands {
             return ask(
                     context,
                     person,
-                    BookingService.Verb.EXTEND,
+                    BookingRequests.Verb.EXTEND,
                     new BookingForm(
                             List.of(id),
                             length.period,
@@ -270,7 +270,7 @@ final class BookingCommands {
             return ask(
                     context,
                     person,
-                    BookingService.Verb.CANCEL,
+                    BookingRequests.Verb.CANCEL,
                     new BookingForm(ids, null, null, null, null, null),
                     null);
         }

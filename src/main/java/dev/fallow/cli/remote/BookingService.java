@@ -13,14 +13,9 @@ import java.util.List;
 
 /** Where the commands for bookings and environments take their requests: to the database, or to a daemon's API. */
 public interface BookingService extends AutoCloseable {
-    enum Verb {
-        START,
-        STOP,
-        EXTEND,
-        CANCEL
-    }
+    
 
-    BookingRequests.Receipt ask(Verb verb, BookingForm form);
+    BookingRequests.Receipt ask(BookingRequests.Verb verb, BookingForm form);
 
     List<BookingView> bookings();
 
@@ -35,14 +30,8 @@ public interface BookingService extends AutoCloseable {
 
     record Local(StoredState state, Actor actor) implements BookingService {
         @Override
-        public BookingRequests.Receipt ask(Verb verb, BookingForm form) {
-            BookingRequests requests = new BookingRequests(state.installation(), actor);
-            return switch (verb) {
-                case START -> requests.start(form);
-                case STOP -> requests.stop(form);
-                case EXTEND -> requests.extend(form);
-                case CANCEL -> requests.cancel(form);
-            };
+        public BookingRequests.Receipt ask(BookingRequests.Verb verb, BookingForm form) {
+            return new BookingRequests(state.installation(), actor).ask(verb, form);
         }
 
         @Override
@@ -74,7 +63,7 @@ public interface BookingService extends AutoCloseable {
 
     record Remote(ApiClient api) implements BookingService {
         @Override
-        public BookingRequests.Receipt ask(Verb verb, BookingForm form) {
+        public BookingRequests.Receipt ask(BookingRequests.Verb verb, BookingForm form) {
             return api.post("requests/" + Words.of(verb), form, BookingRequests.Receipt.class);
         }
 

@@ -1,5 +1,7 @@
 package dev.fallow.notify.slack;
 
+import java.util.Locale;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
@@ -20,10 +22,9 @@ import java.util.stream.Collectors;
 
 /**
  * A slash command about a booking, such as {@code start shop-test on Sat 09:00 for 3h}.
- *
- * @param verb start, stop, extend or cancel
+ 
  */
-record SlackBookingCommand(String verb, BookingForm form) {
+record SlackBookingCommand(BookingRequests.Verb verb, BookingForm form) {
     static final String HELP = """
       /fallow start NAME [at Sat 09:00] [for 3h] starts and books a resource, a pattern or an environment.
       /fallow stop NAME [at 18:00] ends its booking and stops it.
@@ -65,7 +66,7 @@ record SlackBookingCommand(String verb, BookingForm form) {
         }
         put(clauses, key, rest.substring(from));
         return Optional.of(new SlackBookingCommand(
-                Words.lower(command.group(1)),
+                BookingRequests.Verb.valueOf(command.group(1).toUpperCase(Locale.ROOT)),
                 new BookingForm(
                         List.of(requireNonNull(clauses.get("target"))),
                         clauses.get("for"),
@@ -82,13 +83,7 @@ record SlackBookingCommand(String verb, BookingForm form) {
     }
 
     String ask(BookingRequests requests) {
-        return (switch (verb) {
-                    case "start" -> requests.start(form);
-                    case "stop" -> requests.stop(form);
-                    case "extend" -> requests.extend(form);
-                    default -> requests.cancel(form);
-                })
-                .text();
+        return requests.ask(verb, form).text();
     }
 
     static String list(List<BookingView> bookings, ZoneId zone) {

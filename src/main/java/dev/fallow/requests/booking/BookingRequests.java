@@ -50,11 +50,27 @@ public record BookingRequests(Installation installation, Actor actor, Function<R
         }
     }
 
-    public BookingRequests(Installation installation, Actor actor) {
+    public enum Verb {
+        START,
+        STOP,
+        EXTEND,
+        CANCEL
+    }
+
+public BookingRequests(Installation installation, Actor actor) {
         this(installation, actor, any -> actor);
     }
 
-    public Receipt start(BookingForm form) {
+    public Receipt ask(Verb verb, BookingForm form) {
+        return switch (verb) {
+            case START -> start(form);
+            case STOP -> stop(form);
+            case EXTEND -> extend(form);
+            case CANCEL -> cancel(form);
+        };
+    }
+
+public Receipt start(BookingForm form) {
         return forTargets(form, (context, target) -> new StartRequest(context).book(target));
     }
 
