@@ -108,7 +108,7 @@ final class FindingsCommand implements Runnable {
                 .count();
         terminal.print("");
         if (!savings.isEmpty() || unpriced > 0 || reports == 0) {
-            terminal.print(SavingText.total(Total.of(currency, savings), unpriced));
+            terminal.print(Total.of(currency, savings).asSaving(unpriced));
         }
         if (reports > 0) {
             terminal.print(SavingText.reports(reports, List.of()));

@@ -200,7 +200,7 @@ final class ScanCommand implements Callable<Integer> {
                 .filter(item -> item.action() == Action.REPORT && item.status().counts())
                 .count();
         if (!scan.totals().isEmpty() || (scan.complete() && (reports == 0 || unpriced > 0))) {
-            terminal.print(SavingText.total(scan.total(), unpriced));
+            terminal.print(scan.total().asSaving(unpriced));
         }
         if (reports > 0) {
             terminal.print(SavingText.reports(reports, scan.atStake()));

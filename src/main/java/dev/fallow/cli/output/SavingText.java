@@ -24,9 +24,7 @@ public final class SavingText {
         return saving == null && action.saves() && counts;
     }
 
-    public static String total(Total total, long unpriced) {
-        return total.asSaving(unpriced);
-    }
+    
 
     /** Fallow does not act on a report, so its money is named apart from the savings. */
     public static String reports(long count, List<Money> atStake) {
