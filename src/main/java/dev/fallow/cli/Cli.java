@@ -5,8 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
+import dev.fallow.cli.money.CostsCommand;
+import dev.fallow.cli.money.ReportCommand;
+import dev.fallow.cli.money.SavingsCommand;
 import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.Terminal;
+import dev.fallow.cli.policy.BacktestCommand;
+import dev.fallow.cli.policy.PlanCommand;
+import dev.fallow.cli.policy.PolicyCommand;
+import dev.fallow.cli.policy.ScanCommand;
 import dev.fallow.config.BuildInfo;
 import dev.fallow.config.Configuration;
 import dev.fallow.error.Causes;
@@ -62,8 +69,8 @@ import picocli.CommandLine.Option;
             CompletionCommand.class
         })
 public final class Cli {
-    static final int DONE = 0;
-    static final int FAILED = 1;
+    public static final int DONE = 0;
+    public static final int FAILED = 1;
     static final int BAD_INPUT = 2;
 
     private final Terminal terminal;

@@ -21,36 +21,36 @@ import picocli.CommandLine.Command;
 
 /** What every command is given: the terminal, and the options that they all share. */
 @Command
-final class CommandContext {
+public final class CommandContext {
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.CommandSpec command;
 
-    Terminal terminal() {
+    public Terminal terminal() {
         return cli().terminal();
     }
 
-    Format format() {
+    public Format format() {
         return format(Format.TABLE);
     }
 
-    Format format(Format usual) {
+    public Format format(Format usual) {
         return cli().format().orElse(usual);
     }
 
-    boolean wantsMarkdown() {
+    public boolean wantsMarkdown() {
         return cli().wantsMarkdown();
     }
 
-    Configuration configuration() {
+    public Configuration configuration() {
         return cli().configuration();
     }
 
-    Path configurationFile() {
+    public Path configurationFile() {
         return cli().configurationFile();
     }
 
     /** For read-only commands. A command that can act needs its accounts named in the configuration. */
-    Configuration configurationOrLocalLogins() {
+    public Configuration configurationOrLocalLogins() {
         Configuration named = configuration();
         if (named.namesAnAccount()) {
             return named;
@@ -63,22 +63,22 @@ final class CommandContext {
     }
 
     /** Empty unless {@code FALLOW_URL} is set. */
-    Optional<ApiClient> api() {
+    public Optional<ApiClient> api() {
         return ApiClient.of(terminal().environment());
     }
 
     /** The zone in which this person types and reads times. */
-    ZoneId zone() {
+    public ZoneId zone() {
         String named = terminal().environment().getOrDefault("TZ", "");
         return ZoneId.getAvailableZoneIds().contains(named) ? ZoneId.of(named) : ZoneId.systemDefault();
     }
 
     /** For a command that changes nothing. */
-    StoredState stateToRead() {
+    public StoredState stateToRead() {
         return StoredState.toRead(localConfiguration());
     }
 
-    StoredState state() {
+    public StoredState state() {
         return new StoredState(localConfiguration());
     }
 
@@ -94,7 +94,7 @@ final class CommandContext {
     }
 
     /** Reads {@code --since}, which is a time or how long ago. */
-    static Instant since(String text, Instant now) {
+    public static Instant since(String text, Instant now) {
         return Times.parseSince(text)
                 .or(() -> Times.parseDuration(text).map(now::minus))
                 .orElseThrow(() -> new BadInput(
@@ -102,7 +102,7 @@ final class CommandContext {
     }
 
     /** A result that is a list, in whichever format was asked for. */
-    <T> void rows(List<T> rows, Table<T> table, String whenEmpty) {
+    public <T> void rows(List<T> rows, Table<T> table, String whenEmpty) {
         switch (format()) {
             case JSON -> terminal().json(rows);
             case CSV -> table.csv(terminal(), rows.stream());
@@ -117,7 +117,7 @@ final class CommandContext {
     }
 
     /** A command's one-sentence result. */
-    void result(String message) {
+    public void result(String message) {
         switch (format()) {
             case JSON -> terminal().json(Map.of("result", message));
             case CSV -> new Table<String>().column("result", text -> text).csv(terminal(), Stream.of(message));

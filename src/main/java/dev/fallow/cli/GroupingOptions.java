@@ -6,7 +6,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The option that filters a report, and the reading of it with {@code --by}, whose choices differ by command. */
-final class GroupingOptions {
+public final class GroupingOptions {
     @Option(
             names = "--where",
             paramLabel = "KEY=VALUE",
@@ -14,7 +14,7 @@ final class GroupingOptions {
                     "Count only this, such as team=shop, or team= for what has none. KEY is anything that --by takes. Repeatable")
     private List<String> where = new ArrayList<>();
 
-    Grouping read(List<String> by, List<String> choices) {
+    public Grouping read(List<String> by, List<String> choices) {
         return Grouping.read("--", by, where, choices);
     }
 }

@@ -23,10 +23,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands with which a person makes a request. They write to the store, and the daemon does the rest. */
-final class RequestCommands {
+public final class RequestCommands {
     private RequestCommands() {}
 
-    static final class Person {
+    public static final class Person {
         @Option(
                 names = "--by",
                 paramLabel = "NAME",
@@ -40,7 +40,7 @@ final class RequestCommands {
             }
         }
 
-        String name() {
+        public String name() {
             String name = requireNonNullElse(given, System.getProperty("user.name"));
             if (name.isBlank() || name.strip().equalsIgnoreCase(AuditEntry.FALLOW)) {
                 throw new BadInput(

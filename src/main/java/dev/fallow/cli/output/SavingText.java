@@ -24,8 +24,6 @@ public final class SavingText {
         return saving == null && action.saves() && counts;
     }
 
-    
-
     /** Fallow does not act on a report, so its money is named apart from the savings. */
     public static String reports(long count, List<Money> atStake) {
         String people = Words.count(count, "report") + (count == 1 ? " needs" : " need") + " a person to act.";

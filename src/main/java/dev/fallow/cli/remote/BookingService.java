@@ -13,7 +13,6 @@ import java.util.List;
 
 /** Where the commands for bookings and environments take their requests: to the database, or to a daemon's API. */
 public interface BookingService extends AutoCloseable {
-    
 
     BookingRequests.Receipt ask(BookingRequests.Verb verb, BookingForm form);
 

@@ -1,7 +1,5 @@
 package dev.fallow.notify.slack;
 
-import java.util.Locale;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
@@ -14,6 +12,7 @@ import dev.fallow.requests.booking.BookingView;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,7 +21,7 @@ import java.util.stream.Collectors;
 
 /**
  * A slash command about a booking, such as {@code start shop-test on Sat 09:00 for 3h}.
- 
+ *
  */
 record SlackBookingCommand(BookingRequests.Verb verb, BookingForm form) {
     static final String HELP = """

@@ -57,7 +57,7 @@ public record BookingRequests(Installation installation, Actor actor, Function<R
         CANCEL
     }
 
-public BookingRequests(Installation installation, Actor actor) {
+    public BookingRequests(Installation installation, Actor actor) {
         this(installation, actor, any -> actor);
     }
 
@@ -70,7 +70,7 @@ public BookingRequests(Installation installation, Actor actor) {
         };
     }
 
-public Receipt start(BookingForm form) {
+    public Receipt start(BookingForm form) {
         return forTargets(form, (context, target) -> new StartRequest(context).book(target));
     }
 

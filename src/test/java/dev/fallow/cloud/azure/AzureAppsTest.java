@@ -1,10 +1,9 @@
 package dev.fallow.cloud.azure;
 
-import com.fasterxml.jackson.databind.JsonNode;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AppServices;
 import dev.fallow.demo.sandbox.azure.AzureObject;

@@ -1,5 +1,7 @@
-package dev.fallow.cli;
+package dev.fallow.cli.policy;
 
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
 import dev.fallow.cli.output.PlanMarkdown;
 import dev.fallow.cli.output.PlanText;
 import dev.fallow.cli.output.Terminal;
@@ -46,7 +48,7 @@ import picocli.CommandLine.Option;
         description =
                 "Lists what Fallow will do in the next 24 hours, or what an edit of the policies would change. It changes nothing.",
         footer = "%nExample: fallow plan --policies policies/ --against main/policies/ --fail-on new-deletes")
-final class PlanCommand implements Callable<Integer> {
+public final class PlanCommand implements Callable<Integer> {
     private static final Duration LONGEST = Duration.ofDays(31);
 
     /** What makes a comparison exit with 1. */

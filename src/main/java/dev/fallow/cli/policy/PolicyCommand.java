@@ -1,7 +1,9 @@
-package dev.fallow.cli;
+package dev.fallow.cli.policy;
 
 import com.google.common.base.Joiner;
 import dev.fallow.backtest.PolicyTests;
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
 import dev.fallow.cli.output.JunitReport;
 import dev.fallow.cli.output.OutputFile;
 import dev.fallow.cli.output.Table;
@@ -35,7 +37,7 @@ import picocli.CommandLine.Parameters;
         description = "Checks and tests policies, and prints their schema.",
         footer = "%nExample: fallow policy check policies/",
         subcommands = {PolicyCommand.Check.class, PolicyCommand.Try.class, PolicyCommand.Schema.class})
-final class PolicyCommand {
+public final class PolicyCommand {
     @Command(
             name = "check",
             description = "Validates a policy file or folder.",

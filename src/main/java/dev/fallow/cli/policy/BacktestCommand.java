@@ -1,4 +1,4 @@
-package dev.fallow.cli;
+package dev.fallow.cli.policy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -6,6 +6,8 @@ import dev.fallow.backtest.Backtest;
 import dev.fallow.backtest.MetricsFile;
 import dev.fallow.backtest.Recording;
 import dev.fallow.backtest.Recordings;
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
 import dev.fallow.cli.output.BacktestTables;
 import dev.fallow.cli.output.OutputFile;
 import dev.fallow.cli.output.Terminal;
@@ -48,7 +50,7 @@ import picocli.CommandLine.Option;
         name = "backtest",
         description = "Replays history through policies as if they had enforced.",
         footer = "%nExample: fallow backtest --policies policies/ --html report.html")
-final class BacktestCommand implements Callable<Integer> {
+public final class BacktestCommand implements Callable<Integer> {
     private enum Source {
         STORE,
         CLOUD

@@ -1,10 +1,14 @@
-package dev.fallow.cli;
+package dev.fallow.cli.money;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.fallow.audit.AuditEntry;
 import dev.fallow.audit.AuditEvent;
 import dev.fallow.audit.AuditLog;
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
+import dev.fallow.cli.GroupingOptions;
+import dev.fallow.cli.RequestCommands;
 import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.SpendTable;
 import dev.fallow.cli.output.Terminal;
@@ -59,7 +63,7 @@ import picocli.CommandLine.Parameters;
             AlertCommands.Anomalies.class,
             AlertCommands.Week.class
         })
-final class CostsCommand {
+public final class CostsCommand {
 
     static final class Reading {
         @Option(

@@ -1,5 +1,6 @@
-package dev.fallow.cli;
+package dev.fallow.cli.money;
 
+import dev.fallow.cli.CommandContext;
 import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.Table;
 import dev.fallow.daemon.StoredState;

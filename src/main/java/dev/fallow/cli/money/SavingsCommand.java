@@ -1,7 +1,10 @@
-package dev.fallow.cli;
+package dev.fallow.cli.money;
 
 import dev.fallow.audit.AuditEntry;
 import dev.fallow.audit.AuditEvent;
+import dev.fallow.cli.CommandContext;
+import dev.fallow.cli.GroupingOptions;
+import dev.fallow.cli.RequestCommands;
 import dev.fallow.cli.output.SavingsTable;
 import dev.fallow.cli.output.Terminal;
 import dev.fallow.daemon.StoredState;
@@ -30,7 +33,7 @@ import picocli.CommandLine.Parameters;
         description = "Reports realised, potential and forgone savings.",
         subcommands = SavingsCommand.Close.class,
         footer = "%nExample: fallow savings --month 2027-01 --by tag:team")
-final class SavingsCommand implements Runnable {
+public final class SavingsCommand implements Runnable {
 
     private static final int USUAL_MONTHS = 12;
 

@@ -1,5 +1,8 @@
-package dev.fallow.cli;
+package dev.fallow.cli.policy;
 
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
+import dev.fallow.cli.GroupingOptions;
 import dev.fallow.cli.output.Format;
 import dev.fallow.cli.output.OutputFile;
 import dev.fallow.cli.output.SavingText;
@@ -40,7 +43,7 @@ import picocli.CommandLine.Option;
         name = "scan",
         description = "Reports waste once, and changes nothing.",
         footer = "%nExample: fallow scan --from exports/ --format json")
-final class ScanCommand implements Callable<Integer> {
+public final class ScanCommand implements Callable<Integer> {
     /** More identical rows than this are shown as one line, so that they do not bury the findings. */
     private static final int ALIKE_SHOWN = 5;
 

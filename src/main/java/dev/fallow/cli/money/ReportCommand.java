@@ -1,5 +1,8 @@
-package dev.fallow.cli;
+package dev.fallow.cli.money;
 
+import dev.fallow.cli.Cli;
+import dev.fallow.cli.CommandContext;
+import dev.fallow.cli.GroupingOptions;
 import dev.fallow.cli.output.OutputFile;
 import dev.fallow.daemon.StoredState;
 import dev.fallow.finance.bills.Accounting;
@@ -33,7 +36,7 @@ import picocli.CommandLine.Option;
         name = "report",
         description = "Writes the month's spend, savings and waste as a page or a workbook.",
         footer = "%nExample: fallow report --month 2027-01 --html january.html")
-final class ReportCommand implements Callable<Integer> {
+public final class ReportCommand implements Callable<Integer> {
     @Mixin
     private CommandContext context;
 
