@@ -97,8 +97,14 @@ final class Promises {
         limits(intent, now);
         keep(9, "a booking holds it", !bookers.protects(piece, now));
         if (intent.verdict().isRequested()) {
-            keep(4, "someone asked for the stop", bookers.askedToStop(piece, now));
-            return;
+            keep(
+                    4,
+                    "someone asked for the stop",
+                    bookers.askedToStop(piece, intent.work().startedAt()));
+            // A call that is sent again after its request has lapsed must be one that the policy would make by itself.
+            if (bookers.askedToStop(piece, now)) {
+                return;
+            }
         }
         switch (piece.policy) {
             case "idle" -> idleStop(piece, now);

@@ -200,12 +200,14 @@ final class World implements Cloud, Changes, PriceList {
                                 : new Measurement.Read(history(piece(resource.id()), span)))));
     }
 
-    private static MetricHistory history(Piece piece, Span span) {
+    /** A daemon whose clock is ahead asks for the future too, of which a cloud has no samples. */
+    private MetricHistory history(Piece piece, Span span) {
         long first = TimeSeries.slotOf(Times.later(span.from(), piece.createdAt));
         float[] samples =
                 new float[(int) Math.max(0, TimeSeries.slotOf(span.until().minusNanos(1)) + 1 - first)];
         for (int i = 0; i < samples.length; i++) {
-            samples[i] = piece.cpu(TimeSeries.startOf(first + i));
+            Instant slot = TimeSeries.startOf(first + i);
+            samples[i] = slot.isAfter(clock.get()) ? Float.NaN : piece.cpu(slot);
         }
         return new MetricHistory(
                 Map.of(Metric.CPU, new TimeSeries(first, samples), Metric.NETWORK, new TimeSeries(first, samples)),
