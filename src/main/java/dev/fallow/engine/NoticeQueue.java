@@ -55,7 +55,12 @@ public record NoticeQueue(Transaction tx) {
                 .flatMap(some -> some)
                 .distinct()
                 .filter(accountSettings::reaches)
-                .forEach(reader -> add(card, Notice.Reader.COPY, List.of(), reader));
+                .forEach(reader -> copy(card, reader));
+    }
+
+    /** To that address alone. */
+    public void copy(NoticeCard card, Address to) {
+        add(card, Notice.Reader.COPY, List.of(), to);
     }
 
     /** Notifies each approver directly, unless the policy has a channel, where its approvers see the notice. */

@@ -211,9 +211,13 @@ public final class NoticeText {
         boolean stop = verdict.action() == Action.STOP;
         // Where the cloud limits the length of a stop, the verdict already says when it ends.
         boolean staysOff = stop && subject.kind().longestStop().isEmpty();
+        String back = (stop ? "Fallow starts it again" : "Fallow changes it back")
+                + (Boolean.TRUE.equals(verdict.plan().restoresEarly())
+                        ? " in time for its environment to be ready on "
+                        : " on ");
         return Optional.ofNullable(verdict.plan().restoreAt())
                 .filter(at -> at.isBefore(Schedule.ALWAYS.until()))
-                .map(at -> Reason.phrase(stop ? "Fallow starts it again on " : "Fallow changes it back on ", at, "."))
+                .map(at -> Reason.phrase(back, at, "."))
                 .or(() -> Optional.of(Reason.valueOf("It stays off until someone starts it."))
                         .filter(any -> staysOff));
     }

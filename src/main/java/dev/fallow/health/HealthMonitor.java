@@ -1,6 +1,7 @@
 package dev.fallow.health;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.fallow.audit.AuditEntry;
 import dev.fallow.audit.AuditEvent;
@@ -11,6 +12,7 @@ import dev.fallow.engine.Transaction;
 import dev.fallow.model.Times;
 import dev.fallow.model.finding.Address;
 import dev.fallow.model.finding.Mode;
+import dev.fallow.model.finding.Notice;
 import dev.fallow.model.finding.NoticeCard;
 import dev.fallow.rules.AccountSettings;
 import dev.fallow.store.Tables;
@@ -116,6 +118,11 @@ public final class HealthMonitor {
             raise(tx, problem, alert);
         } else if (alert != null && problem.type() == Problem.Type.NOTICES_STUCK) {
             keepTrying(tx, alert, wallTime);
+            alert = extend(
+                    tx,
+                    problem,
+                    alert,
+                    Sets.difference(sighting.members(), known.orElseThrow().members()));
         }
         Episode episode = new Episode(problem, sighting.members(), firstSeen, alert);
         if (!known.equals(Optional.of(episode))) {
@@ -137,6 +144,19 @@ public final class HealthMonitor {
                 });
     }
 
+    /** An address that begins to fail while the alert stands must get it too, or the problem could clear while that one still fails. */
+    private static Episode.Alert extend(
+            Transaction tx, Problem problem, Episode.Alert alert, Set<String> newlyFailing) {
+        List<Notice> waiting = tx.tables().notices().of(alert.token());
+        newlyFailing.stream()
+                .sorted()
+                .map(Address::parse)
+                .filter(tx.config().accountSettings()::reaches)
+                .filter(address -> waiting.stream().noneMatch(notice -> address.equals(notice.channel())))
+                .forEach(address -> new NoticeQueue(tx).copy(alertCard(problem, alert), address));
+        return new Episode.Alert(alert.token(), alert.at(), Set.copyOf(Sets.union(alert.members(), newlyFailing)));
+    }
+
     private Stream<Address> addressesInUse(ActiveConfiguration config) {
         AccountSettings settings = config.accountSettings();
         return Streams.concat(
@@ -156,19 +176,24 @@ public final class HealthMonitor {
                 .with("fix", problem.fix()));
         if (!TOLD_ELSEWHERE.contains(problem.type())) {
             LOG.log(Level.WARNING, problem::summary);
-            tell(
-                    tx,
-                    problem,
-                    alert,
-                    alert.token(),
-                    problem.summary(),
-                    Stream.concat(
-                                    problem.details().stream(),
-                                    Stream.of(
-                                            "To fix it: " + StringUtils.uncapitalize(problem.fix()),
-                                            "Fallow will say when this has cleared."))
-                            .toList());
+            tell(tx, problem, alert, alertCard(problem, alert));
         }
+    }
+
+    private static NoticeCard alertCard(Problem problem, Episode.Alert alert) {
+        return news(
+                alert.token(),
+                problem.summary(),
+                Stream.concat(
+                                problem.details().stream(),
+                                Stream.of(
+                                        "To fix it: " + StringUtils.uncapitalize(problem.fix()),
+                                        "Fallow will say when this has cleared."))
+                        .toList());
+    }
+
+    private static NoticeCard news(String token, String headline, List<String> lines) {
+        return new NoticeCard(token, NoticeCard.Type.NEWS, null, null, headline, lines);
     }
 
     private void clear(Transaction tx, Episode episode) {
@@ -183,9 +208,10 @@ public final class HealthMonitor {
                     tx,
                     problem,
                     alert,
-                    tx.ids().next(),
-                    problem.cleared(),
-                    List.of("The problem was: " + StringUtils.uncapitalize(problem.summary()) + "."));
+                    news(
+                            tx.ids().next(),
+                            problem.cleared(),
+                            List.of("The problem was: " + StringUtils.uncapitalize(problem.summary()) + ".")));
         }
     }
 
@@ -195,10 +221,8 @@ public final class HealthMonitor {
                 .with("subject", Strings.emptyToNull(problem.subject()));
     }
 
-    private void tell(
-            Transaction tx, Problem problem, Episode.Alert alert, String token, String headline, List<String> lines) {
+    private void tell(Transaction tx, Problem problem, Episode.Alert alert, NoticeCard card) {
         AccountSettings settings = tx.config().accountSettings();
-        NoticeCard card = new NoticeCard(token, NoticeCard.Type.NEWS, null, null, headline, lines);
         List<Address> channels = new ArrayList<>(channels(tx.config()));
         boolean everyWay = problem.type() == Problem.Type.NOTICES_STUCK;
         boolean byMail = everyWay && settings.channels().contains(Address.MAIL);

@@ -291,7 +291,9 @@ final class PolicyEvaluation {
         if (policy.action() == Action.STOP
                 && agent != null
                 && agent.report().jupyter() != null
-                && agent.report().jupyter().kernels() > 0) {
+                && agent.report().jupyter().kernels() > 0
+                // The driver of a machine that is made for notebooks has already said so.
+                && losses.stream().noneMatch(loss -> loss.contains("kernel"))) {
             losses.add("The memory of its open notebook kernels");
         }
         if (policy.action() == Action.RESIZE) {
@@ -315,8 +317,15 @@ final class PolicyEvaluation {
                 losses,
                 window.map(ScheduleWindow::span).orElse(null),
                 restoreAt(window),
+                restoresEarly() ? true : null,
                 imminent,
                 null);
+    }
+
+    private boolean restoresEarly() {
+        return policy.restores()
+                && !policy.raises(resource.kind())
+                && !rulebook.policies().environmentsOf(resource).isEmpty();
     }
 
     /** A machine that its owner had already shut down is not started again. */

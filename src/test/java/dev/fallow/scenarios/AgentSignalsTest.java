@@ -38,7 +38,9 @@ class AgentSignalsTest {
         assertThat(rig.finding(instance).status()).isEqualTo(Status.UNKNOWN);
         agents.run(COURSE);
         assertThat(rig.changes()).containsExactly("POST " + instance.id() + "/stop");
-        assertThat(rig.slack().sections().get(0)).contains("the memory of its open notebook kernels");
+        assertThat(rig.slack().sections().get(0))
+                .contains("what is in its kernels' memory")
+                .containsOnlyOnce("memory");
     }
 
     @Test

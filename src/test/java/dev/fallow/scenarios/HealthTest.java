@@ -4,9 +4,14 @@ import static dev.fallow.testing.Policies.OFFICE;
 import static dev.fallow.testing.Policies.STOP_IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.azure.AzureObject;
+import dev.fallow.engine.NoticeQueue;
 import dev.fallow.health.HealthReport;
+import dev.fallow.model.finding.Address;
+import dev.fallow.model.finding.NoticeCard;
+import dev.fallow.model.finding.Reason;
 import dev.fallow.store.Heartbeat;
 import dev.fallow.store.table.AuditTable;
 import dev.fallow.testing.Endpoint;
@@ -20,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -196,6 +202,43 @@ class HealthTest {
         minutes(15);
         assertThat(rig.audit("health.cleared")).hasSize(1);
         assertThat(told("#team")).last().asString().startsWith("Notices are getting through again");
+    }
+
+    @Test
+    void stuckNoticesDoNotClearWhileAnAddressThatFailedLaterStillFails() {
+        Set<String> failing = Sets.newConcurrentHashSet(List.of("#first", "#second"));
+        rig.traffic()
+                .always(
+                        "chat.postMessage",
+                        (request, service) -> failing.contains(request.form().get("channel"))
+                                ? Reply.ok(Map.of("ok", false, "error", "internal_error"))
+                                : service.get());
+        rig.start(STOP_IDLE);
+        queueNoticeTo("#first");
+        minutes(15);
+        assertThat(rig.audit("health.failed")).hasSize(1);
+
+        String token = queueNoticeTo("#second");
+        minutes(10);
+        rig.store().update(tables -> tables.notices().withdraw(token));
+        failing.remove("#first");
+        minutes(10);
+        assertThat(told("#first")).anyMatch(text -> text.contains("could not be delivered"));
+        assertThat(rig.audit("health.cleared")).isEmpty();
+
+        failing.clear();
+        minutes(15);
+        assertThat(rig.audit("health.cleared")).hasSize(1);
+        assertThat(told("#second")).hasSize(2).last().asString().startsWith("Notices are getting through again");
+    }
+
+    private String queueNoticeTo(String channel) {
+        String token = "news-" + channel.substring(1);
+        rig.stages()
+                .installation()
+                .update(tx -> new NoticeQueue(tx)
+                        .copy(NoticeCard.news(token, null, Reason.valueOf("News"), List.of()), Address.parse(channel)));
+        return token;
     }
 
     @Test

@@ -94,21 +94,21 @@ public record Bookings(Transaction tx) {
                                 parts.get(0).by() + " asked for " + parts.get(0).target() + " to be stopped."))));
     }
 
-    /** Whether {@link #arrangeStart} would do anything. What was last seen up may have been stopped since, so that waits for a newer look. */
+    /** Whether {@link #arrangeStart} would do anything. What was last seen up may have been stopped since, so that waits for a direct read. */
     public static boolean canArrange(Booking booking, Sleeper sleeper) {
         return !sleeper.isChanging()
                 && (sleeper.isAsleep()
-                        || (sleeper.seenAt().isAfter(booking.needsLookAfter())
+                        || (sleeper.wasReadAfter(booking.needsLookAfter())
                                 && sleeper.resource().usage().power() != PowerState.UNKNOWN));
     }
 
     /** Whether the request seems to need no action, and only a new read of the resource can show that this is so. */
     public static boolean needsRead(Tables tables, Booking booking, Sleeper sleeper) {
-        return booking.type() == Booking.Type.STOP
-                ? !sleeper.wasReadAfter(booking.needsLookAfter())
-                        && sleeper.intent().isEmpty()
-                        && findingOf(tables, booking).isEmpty()
-                : sleeper.isUp() && !sleeper.seenAt().isAfter(booking.needsLookAfter());
+        return !sleeper.wasReadAfter(booking.needsLookAfter())
+                && (booking.type() == Booking.Type.STOP
+                        ? sleeper.intent().isEmpty()
+                                && findingOf(tables, booking).isEmpty()
+                        : sleeper.isUp());
     }
 
     /** A restore that Fallow already owes falls due by itself. Anything else that is asleep gets one, which lasts as long as the booking. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param losses what cannot be restored
  * @param occasion for a scheduled action, the closing or opening that it belongs to
  * @param restoreAt when the action will be taken back, by the present schedule
+ * @param restoresEarly true if that is done ahead of the time, so that the resource's environment is ready by then; otherwise null
  * @param imminent whether only its schedule, or work in progress, keeps it from being due
  * @param undoes for a recreation, the id of the intent that deleted the resource
  */
@@ -24,11 +25,12 @@ public record ActionPlan(
         List<String> losses,
         @Nullable Span occasion,
         @Nullable Instant restoreAt,
+        @Nullable Boolean restoresEarly,
         boolean imminent,
         @Nullable String undoes) {
 
     public static ActionPlan restoring(List<Adjustment> adjustments, @Nullable String undoes) {
-        return new ActionPlan(adjustments, List.of(), 0, List.of(), null, null, false, undoes);
+        return new ActionPlan(adjustments, List.of(), 0, List.of(), null, null, null, false, undoes);
     }
 
     /** Whether the other plan changes no setting further than this one, and destroys nothing more. */

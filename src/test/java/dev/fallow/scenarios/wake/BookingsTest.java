@@ -30,6 +30,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -256,6 +257,34 @@ class BookingsTest {
         String unread = book("stop", "vm");
         rig.run(Duration.ofMinutes(10));
         assertThat(view(unread).status()).isEqualTo(BookingView.Status.STOPPING);
+    }
+
+    @Test
+    void aPollDoesNotShowThatAStartIsDoneAndOneDirectReadIsEnough() {
+        String read = "^GET .*/virtualMachines/vm$";
+        rig.start(NIGHTS, OFFICE);
+        rig.azure().freezeIndex();
+        vm.power("deallocated");
+        rig.traffic().always(read, (request, service) -> Reply.error(403, "AuthorizationFailed", "No."));
+        String id = book("start", "vm", "--for", "4h");
+        rig.run(Duration.ofMinutes(40), Duration.ofMinutes(10));
+        assertThat(view(id).progress()).isEqualTo("Checking the state of vm");
+
+        rig.traffic().mend();
+        rig.run(Duration.ofMinutes(2), Duration.ofSeconds(15));
+        assertThat(vm.power()).isEqualTo("running");
+        assertThat(view(id).status()).isEqualTo(BookingView.Status.READY);
+
+        // The poll after an action may read the machine for its own purposes.
+        rig.run(Duration.ofMinutes(10));
+        AtomicInteger reads = new AtomicInteger();
+        rig.traffic().always(read, (request, service) -> {
+            reads.incrementAndGet();
+            return service.get();
+        });
+        rig.run(Duration.ofMinutes(40), Duration.ofMinutes(10));
+        assertThat(view(id).status()).isEqualTo(BookingView.Status.READY);
+        assertThat(reads).hasValue(0);
     }
 
     private BookingView view(String id) {

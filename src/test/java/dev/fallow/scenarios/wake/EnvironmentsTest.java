@@ -98,6 +98,9 @@ class EnvironmentsTest {
         begin(NIGHTS);
         close();
         assertThat(state().path("status").asText()).isEqualTo("asleep");
+        assertThat(String.join("\n", rig.slack().sections()))
+                .contains("Fallow starts it again in time for its environment to be ready on ")
+                .doesNotContain("starts it again on");
         rig.runUntil("06:34", HOURLY);
         assertThat(shop.isIn("deallocated")).isTrue();
         rig.runUntil("06:45", MINUTE);
