@@ -1,8 +1,10 @@
 package dev.fallow.cloud.azure.events;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
 import com.google.common.math.IntMath;
 import dev.fallow.cloud.CloudEvent;
 import dev.fallow.cloud.CloudWatch;
@@ -19,14 +21,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -51,8 +57,21 @@ public final class AzureFeed {
     private static final Duration UNTIL_LOGGED = Duration.ofMinutes(40);
     private static final Duration LONGEST_GAP = Duration.ofDays(1);
 
-    /** How far one source has been read, and what it gave last time, which the overlap gives again. */
-    private record Position(Instant readAt, Set<String> given) {}
+    /**
+     * How far one source has been read.
+     *
+     * @param given hashes of the ids that it gave last time, which the overlap gives again
+     */
+    private record Position(Instant readAt, Set<Long> given) {}
+
+    /** @param rows hands over each row of a span of time */
+    private record Source(
+            String key,
+            String name,
+            Duration overlap,
+            String idField,
+            BiConsumer<Span, Consumer<JsonNode>> rows,
+            Function<JsonNode, Optional<CloudEvent>> event) {}
 
     private final String account;
     private final Supplier<ResourceGraph> graph;
@@ -78,32 +97,34 @@ public final class AzureFeed {
         failing.keySet().removeIf(source -> !subscriptions.contains(source));
         for (String table : TABLES) {
             positions.putIfAbsent(table, new Position(firstSince, Set.of()));
-            read(table, "Resource Graph's " + table, GRAPH_OVERLAP, now, "id", span -> rows(table, subscriptions, span))
-                    .forEach(row -> reader.indexed(row).ifPresent(event -> {
-                        ResourceChange change = event.change();
-                        boolean held = change != null && change.caller().type() == ResourceChange.Caller.Type.PLATFORM;
-                        events.add(held ? CloudEvent.about(event.subject()) : event);
-                        if (held) {
-                            byThePlatform.add(event);
-                        }
-                    }));
+            Source source = new Source(
+                    table,
+                    "Resource Graph's " + table,
+                    GRAPH_OVERLAP,
+                    "id",
+                    (span, rows) -> query(table, subscriptions, span, rows),
+                    reader::indexed);
+            for (CloudEvent event : read(source, now)) {
+                ResourceChange change = event.change();
+                boolean held = change != null && change.caller().type() == ResourceChange.Caller.Type.PLATFORM;
+                events.add(held ? CloudEvent.about(event.subject()) : event);
+                if (held) {
+                    byThePlatform.add(event);
+                }
+            }
         }
         subscriptions.forEach(subscription -> positions.putIfAbsent(subscription, new Position(firstSince, Set.of())));
         List<String> due = Stream.generate(() -> subscriptions.get(Math.floorMod(nextLog++, subscriptions.size())))
                 .limit(IntMath.divide(subscriptions.size(), ROUNDS_FOR_ALL_LOGS, RoundingMode.UP))
                 .toList();
-        Parallel.map(
-                        due,
-                        LOGS_AT_ONCE,
-                        one -> read(
-                                one,
-                                "the Activity Log of subscription " + one,
-                                LOG_OVERLAP,
-                                now,
-                                "eventDataId",
-                                span -> log.entries(one, span)))
-                .forEach(
-                        entries -> entries.forEach(entry -> reader.logged(entry).ifPresent(events::add)));
+        Function<String, Source> logOf = one -> new Source(
+                one,
+                "the Activity Log of subscription " + one,
+                LOG_OVERLAP,
+                "eventDataId",
+                (span, rows) -> log.entries(one, span).forEach(rows),
+                reader::logged);
+        Parallel.map(due, LOGS_AT_ONCE, one -> read(logOf.apply(one), now)).forEach(events::addAll);
         byThePlatform.removeIf(
                 event -> failing.containsKey(ArmId.of(event.subject()).subscription()));
         List<CloudEvent> ripe = byThePlatform.stream()
@@ -122,39 +143,36 @@ public final class AzureFeed {
                 && (read == null || !read.readAt().isBefore(at.plus(LOG_OVERLAP)));
     }
 
-    private List<JsonNode> read(
-            String source,
-            String name,
-            Duration overlap,
-            Instant now,
-            String idField,
-            Function<Span, List<JsonNode>> call) {
-        Position before = requireNonNull(positions.get(source));
+    /** A storm can bring a hundred thousand rows, so only their distinct events are kept. */
+    private Set<CloudEvent> read(Source source, Instant now) {
+        Position before = requireNonNull(positions.get(source.key()));
         Instant from = Times.later(now.minus(LONGEST_GAP), Times.earlier(now, before.readAt()))
-                .minus(overlap);
+                .minus(source.overlap());
+        Set<Long> given = new HashSet<>();
+        Set<CloudEvent> events = new LinkedHashSet<>();
         try {
-            List<JsonNode> rows = call.apply(new Span(from, now));
-            positions.put(
-                    source,
-                    new Position(
-                            now,
-                            rows.stream().map(row -> row.path(idField).asText()).collect(Collectors.toSet())));
-            failing.remove(source);
-            return rows.stream()
-                    .filter(row -> !row.hasNonNull(idField)
-                            || !before.given().contains(row.path(idField).asText()))
-                    .toList();
+            source.rows().accept(new Span(from, now), row -> {
+                long id = Hashing.farmHashFingerprint64()
+                        .hashString(row.path(source.idField()).asText(), UTF_8)
+                        .asLong();
+                given.add(id);
+                if (!row.hasNonNull(source.idField()) || !before.given().contains(id)) {
+                    source.event().apply(row).ifPresent(events::add);
+                }
+            });
+            positions.put(source.key(), new Position(now, given));
+            failing.remove(source.key());
+            return events;
         } catch (CloudFailure e) {
             // The listing that follows sees what changed, so only the callers are lost, and the next read does not
             // grow.
-            positions.put(source, new Position(now, before.given()));
-            failing.put(source, new ReadProblem(account, name, e.reason()));
-            return List.of();
+            positions.put(source.key(), new Position(now, before.given()));
+            failing.put(source.key(), new ReadProblem(account, source.name(), e.reason()));
+            return Set.of();
         }
     }
 
-    private List<JsonNode> rows(String table, List<String> subscriptions, Span span) {
-        List<JsonNode> rows = new ArrayList<>();
+    private void query(String table, List<String> subscriptions, Span span, Consumer<JsonNode> rows) {
         graph.get()
                 .query(
                         table + " | where todatetime(properties.changeAttributes.timestamp) >= datetime("
@@ -164,8 +182,7 @@ public final class AzureFeed {
                             if (!row.at("/properties/targetResourceId").isTextual()) {
                                 throw new CloudFailure("a row does not say what changed");
                             }
-                            rows.add(row);
+                            rows.accept(row);
                         });
-        return rows;
     }
 }
