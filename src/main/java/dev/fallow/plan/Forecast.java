@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,9 @@ final class Forecast {
     /**
      * @param actions soonest first. One of a policy that does not act is listed when it first falls due.
      * @param unknown the verdicts that are unknown now
+     * @param unknownLater each other policy's first unknown verdict, as when its schedule closes, if it has no action
      */
-    record Result(List<PlannedAction> actions, List<Verdict> unknown) {}
+    record Result(List<PlannedAction> actions, List<Verdict> unknown, List<Verdict> unknownLater) {}
 
     private final AccountSettings accounts;
     private final ResourceState start;
@@ -66,6 +68,7 @@ final class Forecast {
     private final Map<String, Finding> findings = new HashMap<>();
     private final List<PlannedAction> actions = new ArrayList<>();
     private final List<Verdict> unknown = new ArrayList<>();
+    private final Map<String, Verdict> unknownLater = new TreeMap<>();
     /** The policies that have acted, and are not expected to again before a restore. */
     private final Set<String> acted = new HashSet<>();
     /** The closings or openings for which each policy that does not act has been listed. */
@@ -106,7 +109,9 @@ final class Forecast {
                 time = review(time);
             }
         }
-        return new Result(actions, unknown);
+        unknown.forEach(verdict -> unknownLater.remove(verdict.policy()));
+        actions.forEach(action -> unknownLater.remove(action.policy()));
+        return new Result(actions, unknown, List.copyOf(unknownLater.values()));
     }
 
     /** Does what the daemon would at this time, and returns when to look again. */
@@ -117,12 +122,10 @@ final class Forecast {
         simulated.owe(restore.remaining());
         Situation situation = before.owing(restore.remaining());
         Decision decision = Rules.decide(rulebook, situation, time);
-        if (!decidedOnce) {
-            decidedOnce = true;
-            decision.verdicts().stream()
-                    .filter(verdict -> verdict.status() == Status.UNKNOWN && verdict.action() != Action.REPORT)
-                    .forEach(unknown::add);
-        }
+        decision.verdicts().stream()
+                .filter(verdict -> verdict.status() == Status.UNKNOWN && verdict.action() != Action.REPORT)
+                .forEach(decidedOnce ? verdict -> unknownLater.putIfAbsent(verdict.policy(), verdict) : unknown::add);
+        decidedOnce = true;
         findings.values()
                 .removeIf(finding -> decision.of(finding.policy()).isEmpty()
                         || (!finding.stateSince().equals(simulated.stateSince())

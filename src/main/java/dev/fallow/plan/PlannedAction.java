@@ -101,6 +101,34 @@ public record PlannedAction(
         return Optional.ofNullable(monthlySaving).map(monthly -> new PossibleSaving(action, monthly, share));
     }
 
+    /** For a total: with the saving of a resize that comes before it added to its own. */
+    PlannedAction countedWith(@Nullable PlannedAction resize) {
+        Money first = resize != null && resize.at.isBefore(at) ? resize.monthlySaving : null;
+        if (first == null || monthlySaving == null || !first.isLike(monthlySaving)) {
+            return this;
+        }
+        Money both = new Money(first.amount().add(monthlySaving.amount()), first.currency(), first.basis());
+        return new PlannedAction(
+                resource,
+                name,
+                kind,
+                account,
+                group,
+                policy,
+                action,
+                at,
+                mode,
+                adjustments,
+                deletes,
+                reason,
+                waitsFor,
+                both,
+                share,
+                cap,
+                change,
+                was);
+    }
+
     PlannedAction alsoWaitingFor(List<String> more) {
         return with(Stream.concat(waitsFor.stream(), more.stream()).toList(), change, was);
     }

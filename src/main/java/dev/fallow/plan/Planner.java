@@ -171,10 +171,17 @@ public final class Planner {
         return marked;
     }
 
-    /** The largest saving of each resource. A pool counts only for the hours in which its cluster would run. */
+    /** The largest saving of each resource, or a resize's together with the largest after it, which is priced at the new size. A pool counts only for the hours in which its cluster would run. */
     static List<Money> savings(List<PlannedAction> actions) {
-        Map<String, PlannedAction> largest = actions.stream()
+        List<PlannedAction> priced = actions.stream()
                 .filter(action -> action.mode().acts() && action.monthlySaving() != null)
+                .toList();
+        Map<String, PlannedAction> resizes = priced.stream()
+                .filter(action -> action.action() == Action.RESIZE)
+                .collect(Collectors.toMap(
+                        PlannedAction::resource, action -> action, BinaryOperator.minBy(PlannedAction.SOONEST_FIRST)));
+        Map<String, PlannedAction> largest = priced.stream()
+                .map(action -> action.countedWith(resizes.get(action.resource())))
                 .collect(Collectors.toMap(
                         action -> Words.lower(action.resource()),
                         action -> action,

@@ -1,7 +1,7 @@
 package dev.fallow.plan;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.fallow.model.Span;
@@ -10,7 +10,6 @@ import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Resource;
-import dev.fallow.policy.Condition;
 import dev.fallow.policy.Policy;
 import dev.fallow.policy.PolicySet;
 import dev.fallow.rules.OwnerResolver;
@@ -225,35 +224,23 @@ public final class PolicyComparison {
                 : Optional.of(is.as(order < 0 ? PlannedAction.Change.SOONER : PlannedAction.Change.LATER, was.at()));
     }
 
-    /** How long a policy's conditions and its grace make a resource wait. */
-    private static Duration waitOf(Policy policy) {
-        return policy.when().stream()
-                .map(Condition::period)
-                .reduce(Duration.ZERO, Comparators::max)
-                .plus(policy.grace());
-    }
-
     /** An unknown verdict hides what the edit does, unless it is the same under both sets of policies. */
     private void noteUnknown(Resource resource, Forecast.Result before, Forecast.Result after) {
-        for (Verdict verdict : after.unknown()) {
-            if (before.unknown().stream()
-                    .anyMatch(same -> same.policyVersion().equals(verdict.policyVersion())
-                            && same.evidence().equals(verdict.evidence()))) {
-                continue;
-            }
+        Strictness strictness =
+                new Strictness(resource, new Span(period.from(), period.from().plus(HORIZON)));
+        for (Verdict verdict : Iterables.concat(after.unknown(), after.unknownLater())) {
             Policy policy = edited.policies().named(verdict.policy()).orElseThrow();
-            boolean reachedBefore = covering(old, resource)
-                    .anyMatch(other -> waitOf(other).compareTo(waitOf(policy)) <= 0
-                            && other.action() == policy.action()
-                            && other.mode().compareTo(policy.mode()) >= 0
-                            && (other.destroys(resource.kind()) || !policy.destroys(resource.kind())));
-            undecided.add(Undecided.of(
-                    resource,
-                    policy,
-                    verdict,
-                    policy.acts()
-                            && !reachedBefore
-                            && covering(edited, resource).anyMatch(policy::equals)));
+            // A schedule or a budget can change while the policy that names it does not.
+            boolean widened = policy.acts()
+                    && covering(edited, resource).anyMatch(policy::equals)
+                    && covering(old, resource).noneMatch(other -> strictness.reachesNoFurther(policy, other));
+            boolean differsNow = after.unknown().contains(verdict)
+                    && before.unknown().stream()
+                            .noneMatch(same -> same.policyVersion().equals(verdict.policyVersion())
+                                    && same.evidence().equals(verdict.evidence()));
+            if (widened || differsNow) {
+                undecided.add(Undecided.of(resource, policy, verdict, widened));
+            }
         }
     }
 }

@@ -18,6 +18,7 @@ import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.resource.Setting;
 import dev.fallow.model.resource.Usage;
+import dev.fallow.model.sizing.Sizing;
 import dev.fallow.model.telemetry.Signal;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.model.telemetry.StateTrack;
@@ -162,6 +163,9 @@ final class SimulatedResource {
             switchPower(action == Action.START);
             track = track.after(before, seenAt(time));
         } else if (action.adjusts()) {
+            if (action == Action.RESIZE) {
+                priceAtNewSize(verdict.plan());
+            }
             adjust(verdict.plan(), action.restores());
             track = action.restores() ? track.adjusted(time, false) : track;
         }
@@ -198,8 +202,32 @@ final class SimulatedResource {
         }
     }
 
+    private void priceAtNewSize(ActionPlan plan) {
+        Sizing sizing = resource.capacity().sizing();
+        if (sizing != null) {
+            sizing.after(plan.adjustments()).map(sizing::savedBy).ifPresent(saved -> {
+                runningCost =
+                        runningCost == null || saved.isEmpty() ? null : runningCost.times(1 - saved.getAsDouble());
+                price(resource.usage().power() != PowerState.STOPPED);
+            });
+        }
+    }
+
     private void switchPower(boolean on) {
         Usage usage = resource.usage();
+        resource = resource.toBuilder()
+                .usage(new Usage(
+                        on ? PowerState.RUNNING : PowerState.STOPPED,
+                        usage.orphaned(),
+                        usage.evidence(),
+                        null,
+                        usage.createdAt(),
+                        null))
+                .build();
+        price(on);
+    }
+
+    private void price(boolean on) {
         Money monthly = resource.monthlyCost();
         Money before = resource.runningCost();
         Money after = on || runningCost == null ? runningCost : runningCost.times(0);
@@ -210,16 +238,7 @@ final class SimulatedResource {
                 ? new Money(
                         monthly.amount().subtract(before.amount()).add(after.amount()), after.currency(), after.basis())
                 : after;
-        resource = resource.toBuilder()
-                .usage(new Usage(
-                        on ? PowerState.RUNNING : PowerState.STOPPED,
-                        usage.orphaned(),
-                        usage.evidence(),
-                        null,
-                        usage.createdAt(),
-                        null))
-                .cost(total, after)
-                .build();
+        resource = resource.toBuilder().cost(total, after).build();
     }
 
     private void adjust(ActionPlan plan, boolean restoring) {

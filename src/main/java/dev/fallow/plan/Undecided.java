@@ -10,7 +10,7 @@ import dev.fallow.policy.Policy;
  *
  * @param destroys whether the action is a delete, or counts as one
  * @param widened whether an edit brought the resource within reach of an action that Fallow would take itself, or
- *     shortened the wait for one
+ *     may have loosened the terms of one
  */
 public record Undecided(
         String resource,

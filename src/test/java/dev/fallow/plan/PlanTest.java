@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -193,6 +194,26 @@ class PlanTest {
         assertThat(lines(plan()))
                 .containsExactly(
                         "office-1 stop 19:00, Fallow to be resumed", "office-1 start 07:00, the action before it");
+    }
+
+    @Test
+    void aStopAfterAResizeSavesAtTheNewSizeAndTheTotalCountsBoth() {
+        rig.group().vm("office-1", "Standard_D8s_v5").doing(Workload.steady(20, 2_000));
+        String sizes =
+                "  - {name: sizes, kinds: [azure.vm], scope: all, when: {oversized: {over: 7d}}, action: resize, grace: 1h, mode: enforce}\n";
+        String nights = NIGHTS.replace("mode:", "force: true, mode:") + OFFICE;
+        rig.start(sizes, nights);
+        rig.run(Duration.ofMinutes(30));
+        double atOldSize = plan("--policies", rig.write("nights.yaml", "policies:\n" + nights))
+                .at("/total/amount")
+                .asDouble();
+        JsonNode plan = plan();
+        double resize = plan.at("/changes/0/monthlySaving/amount").asDouble();
+        double stop = plan.at("/changes/1/monthlySaving/amount").asDouble();
+        assertThat(stop).isPositive().isCloseTo(atOldSize / 2, Offset.offset(0.02));
+        assertThat(plan.at("/total/amount").asDouble())
+                .isGreaterThan(atOldSize)
+                .isCloseTo(resize + stop, Offset.offset(0.02));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.testing.Outcome;
+import dev.fallow.testing.Policies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -151,6 +152,38 @@ class PolicyComparisonTest {
                     .as(gentler)
                     .isZero();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cpu-below: 5|cpu-below: 20|1|0",
+                "', cpu-below: 5'|''|1|1",
+                "below: 9,|below: 30,|1|0",
+                "over: 1d|over: 2d|1|1",
+                "', outside: office'|''|1|0",
+                "07:00-19:00|09:00-17:00|1|0",
+                "> 0|> 1|1|1",
+                "mode:|force: true, mode:|1|0",
+                "name: quiet|name: renamed|0|0"
+            })
+    void anEditFailsTheGateWhereNothingCanBeJudgedUnlessItIsCertainlyTighter(
+            String text, String replacement, int forwardExit, int backExit) throws IOException {
+        export = """
+        [{"id": "%s/providers/Microsoft.Compute/virtualMachines/vm", "location": "westeurope", "tags": {},
+          "properties": {"hardwareProfile": {"vmSize": "Standard_B2s"}, "extended": {"instanceView": {"powerState": {"code": "PowerState/running"}}}}}]""".formatted(GROUP);
+        String policy = """
+        policies:
+          - {name: quiet, kinds: [azure.vm], scope: all, action: stop, grace: 1h, mode: enforce, when: {idle: {for: 2h, cpu-below: 5}, outside: office,
+             metric: {name: cpu, stat: average, below: 9, over: 1d}, expr: "size(resource.name) > 0"}}
+        """ + Policies.OFFICE;
+        String edited = policy.replace(text, replacement);
+        assertThat(edited).isNotEqualTo(policy);
+        Outcome plan = compare(policy, edited, "--format", "json", "--fail-on", "new-actions");
+        assertThat(plan.exit()).as(plan.toString()).isEqualTo(forwardExit);
+        assertThat(plan).returns("", PolicyComparisonTest::changes);
+        assertThat(compare(edited, policy, "--fail-on", "new-actions").exit()).isEqualTo(backExit);
     }
 
     @Test

@@ -57,7 +57,7 @@ public final class PlanCommand implements Callable<Integer> {
         NEW_ACTIONS,
         ANY_CHANGE;
 
-        /** A resource that cannot be judged counts too if it is newly covered or waits less, because the action may follow once it can be. */
+        /** A resource that cannot be judged counts too if it is newly covered or its terms may be looser, because the action may follow once it can be. */
         long matches(Plan plan) {
             if (this == ANY_CHANGE) {
                 return (long) plan.changes().size() + plan.undecided().size();

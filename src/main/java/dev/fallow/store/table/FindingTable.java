@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -63,10 +64,30 @@ public final class FindingTable {
 
     public List<String> ids(FindingFilter filter, FindingFilter.Order order, int skipped, int most) {
         List<Object> values = new ArrayList<>();
-        String query =
-                "SELECT id FROM findings" + filter.where(values) + " ORDER BY " + order.columns + " LIMIT ? OFFSET ?";
+        String query = "SELECT id FROM findings" + filter.where(values) + " ORDER BY "
+                + (order == FindingFilter.Order.SAVING ? bySavingShown(filter, values) : order.columns)
+                + " LIMIT ? OFFSET ?";
         values.addAll(List.of(most, skipped));
         return sql.texts(query, values.toArray());
+    }
+
+    /** The column holds a pool's full saving, but a list shows what {@link #saving} gives. */
+    private String bySavingShown(FindingFilter filter, List<Object> values) {
+        Map<String, Long> reduced = new TreeMap<>();
+        ofParts(filter)
+                .forEach(part -> saving(part)
+                        .filter(shown -> !shown.equals(part.verdict().monthlySaving()))
+                        .ifPresent(shown -> reduced.put(
+                                part.id(), shown.amount().movePointRight(2).longValue())));
+        if (reduced.isEmpty()) {
+            return FindingFilter.Order.SAVING.columns;
+        }
+        String kinds = partKinds(values);
+        values.addAll(reduced.keySet());
+        return "CASE WHEN kind IN " + kinds + " THEN CASE"
+                + reduced.values().stream()
+                        .map(cents -> " WHEN id = ? THEN " + cents)
+                        .collect(Collectors.joining()) + " ELSE cents END ELSE cents END DESC, id";
     }
 
     /** The values that the findings have for a policy, a kind or an account. */

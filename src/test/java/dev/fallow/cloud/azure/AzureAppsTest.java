@@ -162,6 +162,26 @@ class AzureAppsTest {
                 .allMatch(line -> line.resource().equals(cluster.id()));
     }
 
+    @Test
+    void aListBySavingPlacesAPoolByTheSavingThatItShows() {
+        apps.nodePool(apps.cluster("aks", SIZE, 2), "fixed", SIZE, 3);
+        rig.group().vm("vm", SIZE);
+        rig.start(
+                "  - {name: nights, kinds: [azure.aks-cluster], scope: all, when: {" + IDLE
+                        + "}, action: stop, restore: office, mode: approve}\n",
+                "  - {name: vms, kinds: [azure.vm], scope: all, when: {" + IDLE + "}, action: stop, mode: approve}\n",
+                "  - {name: pools, kinds: [azure.aks-node-pool], scope: all, when: {%s}, action: %s, mode: approve}\n"
+                        .formatted(IDLE, TO_ONE),
+                Policies.OFFICE);
+        rig.run(Duration.ofHours(1), Duration.ofMinutes(20));
+
+        List<OpenFinding> shown = rig.findings();
+        assertThat(shown).extracting(OpenFinding::policy).containsExactly("nights", "vms", "pools");
+        List<String> listed =
+                rig.store().read(tables -> tables.findings().ids(FindingFilter.ALL, FindingFilter.Order.SAVING, 0, 10));
+        assertThat(listed).isEqualTo(shown.stream().map(OpenFinding::id).toList());
+    }
+
     private static double sum(Stream<@Nullable Money> amounts) {
         return amounts.mapToDouble(money -> requireNonNull(money).amount().doubleValue())
                 .sum();
