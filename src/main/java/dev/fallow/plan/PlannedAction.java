@@ -108,36 +108,19 @@ public record PlannedAction(
             return this;
         }
         Money both = new Money(first.amount().add(monthlySaving.amount()), first.currency(), first.basis());
-        return new PlannedAction(
-                resource,
-                name,
-                kind,
-                account,
-                group,
-                policy,
-                action,
-                at,
-                mode,
-                adjustments,
-                deletes,
-                reason,
-                waitsFor,
-                both,
-                share,
-                cap,
-                change,
-                was);
+        return with(waitsFor, both, change, was);
     }
 
     PlannedAction alsoWaitingFor(List<String> more) {
-        return with(Stream.concat(waitsFor.stream(), more.stream()).toList(), change, was);
+        return with(Stream.concat(waitsFor.stream(), more.stream()).toList(), monthlySaving, change, was);
     }
 
     PlannedAction as(Change difference, @Nullable Instant before) {
-        return with(waitsFor, difference, before);
+        return with(waitsFor, monthlySaving, difference, before);
     }
 
-    private PlannedAction with(List<String> waits, @Nullable Change difference, @Nullable Instant before) {
+    private PlannedAction with(
+            List<String> waits, @Nullable Money saving, @Nullable Change difference, @Nullable Instant before) {
         return new PlannedAction(
                 resource,
                 name,
@@ -152,7 +135,7 @@ public record PlannedAction(
                 deletes,
                 reason,
                 waits,
-                monthlySaving,
+                saving,
                 share,
                 cap,
                 difference,
