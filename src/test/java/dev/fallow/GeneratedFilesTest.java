@@ -87,7 +87,7 @@ class GeneratedFilesTest {
                 # Kinds
 
                 This page is generated from the drivers by `mvn test -Dtest=GeneratedFilesTest -Dregenerate`, as are the roles in
-                `deploy/azure` and `deploy/oci`. [Azure](azure.md) and [Oracle Cloud](oci.md) say what counts as waste for each kind.
+                `deploy/azure` and `deploy/oci`. [Azure](azure.md), [Oracle Cloud](oci.md) and [the page on services](services.md) say what counts as waste for each kind.
                 Any kind can `report`. An action's permissions include what it takes to undo it.
 
                 ## Facts

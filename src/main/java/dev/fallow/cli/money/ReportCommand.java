@@ -58,7 +58,10 @@ public final class ReportCommand implements Callable<Integer> {
     @Option(names = "--html", paramLabel = "FILE", description = "Write one self-contained page, which prints well")
     private @Nullable Path html;
 
-    @Option(names = "--xlsx", paramLabel = "FILE", description = "Write an Excel workbook, which has every row")
+    @Option(
+            names = "--xlsx",
+            paramLabel = "FILE",
+            description = "Write an Excel workbook, with up to 200,000 rows a sheet")
     private @Nullable Path xlsx;
 
     @Override

@@ -34,8 +34,11 @@ public record Fact(String name, Type type, String meaning) {
             text("subscription", "The subscription's id, in lower case"),
             text("group", "The resource group's name, in lower case"),
             text("region", "Such as `westeurope`"),
-            new Fact("tags", Type.TAGS, "Its tags over its group's. Keys ignore case."),
-            flag("locked", "Whether a lock bears on it"),
+            new Fact(
+                    "tags",
+                    Type.TAGS,
+                    "Its own tags, and those of its group that it does not set itself. Keys ignore case."),
+            flag("locked", "Whether it, or something that contains it, has a lock"),
             new Fact("monthlyCost", Type.NUMBER, "What it costs in a month as it is now"),
             new Fact("ageDays", Type.NUMBER, "Days since it was created, where the cloud says"),
             new Fact(

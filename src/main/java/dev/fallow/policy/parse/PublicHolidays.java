@@ -33,7 +33,8 @@ final class PublicHolidays {
 
     private PublicHolidays() {}
 
-    static Set<LocalDate> of(TypedValue code) {
+    /** While one thread loads the library's data source, the library tells any other thread that it has none. */
+    static synchronized Set<LocalDate> of(TypedValue code) {
         List<String> parts = Splitter.onPattern("[-_]").splitToList(Words.lower(code.text()));
         List<String> countries =
                 capitals(HolidayCalendar.getSupportedCalendarCodes().stream().filter(id -> id.length() == 2));

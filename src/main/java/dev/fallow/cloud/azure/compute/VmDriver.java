@@ -86,7 +86,9 @@ public final class VmDriver implements AzureDriver {
                         Fact.text(
                                 "power",
                                 "`running`, `powered-off` (still billed), `stopped`, `starting` or `stopping`"),
-                        Fact.text("fleetLaunch", "The launch of a Launch fleet that its name points to, or empty"))
+                        Fact.text(
+                                "fleetLaunch",
+                                "For a machine whose name shows that a Launch fleet made it, that launch. Otherwise it is empty."))
                 .facts(VmResizing.FACTS)
                 .sizedBy("size", "cores", "spot")
                 // Azure gives a disk's own tags only with the disk, and not with its machine.

@@ -59,7 +59,7 @@ public final class MlInstanceDriver implements AzureDriver {
                         Fact.text("power", "`running`, `stopped`, `starting` or `stopping`"),
                         Fact.text("state", "Azure ML's own word, such as `JobRunning`"),
                         Fact.integer("idleShutdownMinutes", "Its own idle timer, or 0 when that is off"),
-                        Fact.text("assignedUser", "The directory id of the person whose it is, or empty"),
+                        Fact.text("assignedUser", "The directory id of the person to whom it is assigned, or empty"),
                         Fact.integer("customApps", "Custom apps, each of which keeps that timer from firing"))
                 .sizedBy("size", "cores")
                 .needsFreeSpace(new FreeSpaceNeed("/", 5, RECOVERY), new FreeSpaceNeed("/mnt", 1, RECOVERY))

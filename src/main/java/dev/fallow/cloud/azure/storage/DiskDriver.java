@@ -90,7 +90,7 @@ public final class DiskDriver implements AzureDriver {
                         Fact.text("state", "Such as `Unattached`, `Attached` or `Reserved`"),
                         Fact.text(
                                 "cheaperSku",
-                                "For a premium disk of a deallocated machine, the type that would do meanwhile. Otherwise it is empty."))
+                                "For a premium disk of a deallocated machine, the cheaper type that it could have until the machine starts. Otherwise it is empty."))
                 .sizedBy("sku", "sizeGb");
     }
 
