@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,28 @@ class ChangeFeedTest {
                 .filteredOn(call -> call.endsWith(FULL_LISTING))
                 .hasSize(2);
         assertThat(Events.stored(rig, vm.id()).observation().goodUntil()).isAfter(rig.now());
+    }
+
+    @Test
+    void aFeedThatIsLongerThanAListingIsLeftAtItsFirstPage() {
+        start();
+        AtomicInteger pages = new AtomicInteger();
+        rig.traffic()
+                .always(
+                        "ResourceGraph",
+                        (request, service) ->
+                                !request.json().path("query").asText().startsWith("resourcechanges")
+                                        ? service.get()
+                                        : service.get()
+                                                .edited(page -> page.put("totalRecords", 800_000)
+                                                        .put(
+                                                                "$skipToken",
+                                                                String.valueOf(Math.min(5, pages.incrementAndGet())))));
+        vm.tag("waste", "yes");
+
+        assertThat(pass()).anyMatch(call -> call.endsWith(FULL_LISTING));
+        assertThat(pages).hasValue(1);
+        assertThat(rig.finding(vm).policy()).isEqualTo("watch");
     }
 
     @Test

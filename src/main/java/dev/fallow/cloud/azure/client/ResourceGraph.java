@@ -61,6 +61,11 @@ public final class ResourceGraph {
 
     /** As {@link #list}, for any query whose rows each have an id of their own. */
     public void query(String query, List<String> subscriptions, Consumer<JsonNode> rows) {
+        query(query, subscriptions, Long.MAX_VALUE, rows);
+    }
+
+    /** @throws CloudFailure also, at the first page, when a group of subscriptions has more rows than that */
+    public void query(String query, List<String> subscriptions, long mostRows, Consumer<JsonNode> rows) {
         for (List<String> some : Lists.partition(subscriptions, SUBSCRIPTIONS_PER_QUERY)) {
             Set<String> tokens = new HashSet<>();
             Set<String> ids = new HashSet<>();
@@ -69,6 +74,9 @@ public final class ResourceGraph {
             AtomicInteger size = new AtomicInteger(ROWS_PER_PAGE);
             do {
                 page = largestPage(query, some, token, size);
+                if (page.totalRecords() > mostRows) {
+                    throw new CloudFailure("it has more than " + Words.count(mostRows, "row"));
+                }
                 JsonNode data = Json.MAPPER.valueToTree(page.data());
                 if (data == null || !data.isArray()) {
                     throw new CloudFailure("page " + (tokens.size() + 1) + " holds no rows");

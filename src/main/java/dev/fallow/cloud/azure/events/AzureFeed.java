@@ -54,6 +54,10 @@ public final class AzureFeed {
     private static final int ROUNDS_FOR_ALL_LOGS = 3;
 
     private static final int LOGS_AT_ONCE = 8;
+
+    /** Beyond this, a table is too busy to be a cheaper way to learn of changes than a listing. */
+    private static final int MOST_ROWS = 25_000;
+
     private static final Duration UNTIL_LOGGED = Duration.ofMinutes(40);
     private static final Duration LONGEST_GAP = Duration.ofDays(1);
 
@@ -143,7 +147,7 @@ public final class AzureFeed {
                 && (read == null || !read.readAt().isBefore(at.plus(LOG_OVERLAP)));
     }
 
-    /** A storm can bring a hundred thousand rows, so only their distinct events are kept. */
+    /** A storm can bring tens of thousands of rows, so only their distinct events are kept. */
     private Set<CloudEvent> read(Source source, Instant now) {
         Position before = requireNonNull(positions.get(source.key()));
         Instant from = Times.later(now.minus(LONGEST_GAP), Times.earlier(now, before.readAt()))
@@ -178,6 +182,7 @@ public final class AzureFeed {
                         table + " | where todatetime(properties.changeAttributes.timestamp) >= datetime("
                                 + span.from().truncatedTo(ChronoUnit.SECONDS) + ") | order by id asc",
                         subscriptions,
+                        MOST_ROWS,
                         row -> {
                             if (!row.at("/properties/targetResourceId").isTextual()) {
                                 throw new CloudFailure("a row does not say what changed");
