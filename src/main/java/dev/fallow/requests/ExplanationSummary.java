@@ -131,12 +131,15 @@ record ExplanationSummary(
     }
 
     private String comeback(PendingRestore restore) {
+        boolean early = !config.policies().environmentsOf(tracked.resource()).isEmpty()
+                && restore.owed().stream().anyMatch(owed -> owed.dueAt().isAfter(now));
         return restore.owed().stream()
                         .map(owed -> (owed.setting().equals(Setting.POWER)
                                         ? "Starts"
                                         : "Its " + owed.setting() + " returns to " + owed.original())
                                 + (owed.dueAt().isAfter(now) ? on(owed.dueAt()) : " as soon as possible") + ".")
                         .collect(Collectors.joining(" "))
+                + (early ? " That may come earlier, so that its environment is ready by then." : "")
                 + (restore.problem() == null
                         ? ""
                         : " The last try failed: " + restore.problem().replaceFirst("\\.?$", "."));

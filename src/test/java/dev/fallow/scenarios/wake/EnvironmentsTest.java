@@ -101,6 +101,8 @@ class EnvironmentsTest {
         assertThat(String.join("\n", rig.slack().sections()))
                 .contains("Fallow starts it again in time for its environment to be ready on ")
                 .doesNotContain("starts it again on");
+        assertThat(rig.fallow("explain", shop.db.name()).out())
+                .contains("That may come earlier, so that its environment is ready by then.");
         rig.runUntil("06:34", HOURLY);
         assertThat(shop.isIn("deallocated")).isTrue();
         rig.runUntil("06:45", MINUTE);
