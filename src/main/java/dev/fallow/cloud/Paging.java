@@ -31,6 +31,9 @@ public final class Paging {
         }
     }
 
+    /** Ends a list that is longer than its reader wants, or is the cause of the {@link CloudFailure} that does. */
+    public static final class TooLong extends RuntimeException {}
+
     private Paging() {}
 
     /** Every item of every page, or a {@link CloudFailure}. It never gives a part of the list. */

@@ -30,6 +30,7 @@ public final class RecentReads<K, V> {
                 || !Times.isWithin(
                         entry.read() instanceof Read.Done<V> ? kept : FAILURE_KEPT, entry.at(), clock.instant())) {
             entry = new Entry<>(Read.of(read), clock.instant());
+            entries.values().removeIf(old -> !Times.isWithin(kept.plus(FAILURE_KEPT), old.at(), clock.instant()));
             entries.put(key, entry);
         }
         return entry.read().orThrow();

@@ -1,7 +1,5 @@
 package dev.fallow.demo;
 
-import java.net.InetAddress;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
@@ -9,6 +7,7 @@ import dev.fallow.demo.sandbox.slack.PretendSlack;
 import dev.fallow.testing.Policies;
 import dev.fallow.testing.Rig;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;

@@ -67,7 +67,8 @@ final class AzureWatch implements CloudWatch {
         if (reader.own().isEmpty()) {
             reader = new AzureEvents(identity.get(), reader.asPerson());
         }
-        return feed.next(listing.extent().readable(), reader, firstSince, now);
+        return feed.next(
+                listing.extent().readable(), (long) ROWS_IN_A_PAGE * callsOfAListing(listing), reader, firstSince, now);
     }
 
     @Override
@@ -82,10 +83,7 @@ final class AzureWatch implements CloudWatch {
             return Optional.empty();
         }
         List<ArmId> subjects = AzureRereads.subjects(listing, changes);
-        if (subjects.size()
-                > 2 * listing.extent().readable().size()
-                        + listing.extent().types().size()
-                        + listing.inventory().size() / ROWS_IN_A_PAGE) {
+        if (subjects.size() > callsOfAListing(listing)) {
             return Optional.empty();
         }
         AzureRereads reads = new AzureRereads(rest, listing);
@@ -97,6 +95,13 @@ final class AzureWatch implements CloudWatch {
         return lister.withTheUnfollowedRead(edit(reads))
                 .filter(AzureListing::isWhole)
                 .map(this::keep);
+    }
+
+    /** At most, since types that the account lacks take none. */
+    private static int callsOfAListing(AzureListing listing) {
+        return 2 * listing.extent().readable().size()
+                + listing.extent().types().size()
+                + listing.inventory().size() / ROWS_IN_A_PAGE;
     }
 
     /** A part that failed is tried again by listing everything, unless it is a subscription that still may not be read. */

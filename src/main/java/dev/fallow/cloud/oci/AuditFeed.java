@@ -46,9 +46,6 @@ final class AuditFeed {
 
     private record Position(Instant readAt, Set<String> given, boolean tooBusy) {}
 
-    /** Ends a list that has gone on for too many pages. */
-    private static final class TooBusy extends RuntimeException {}
-
     private final OciClient api;
     private final Map<Place, Position> positions = new ConcurrentHashMap<>();
 
@@ -100,7 +97,7 @@ final class AuditFeed {
         AtomicInteger pages = new AtomicInteger();
         Function<String, Paging.Page> page = query -> {
             if (pages.incrementAndGet() > mostPages) {
-                throw new TooBusy();
+                throw new Paging.TooLong();
             }
             OciHttp.Answer answer = api.get(AUDIT, place.region(), query);
             return new Paging.Page(
@@ -118,7 +115,7 @@ final class AuditFeed {
                             Maps.filterKeys(changes, id -> !before.given().contains(id)).values().stream(),
                             before.tooBusy() ? listInstead.stream() : Stream.empty())
                     .toList();
-        } catch (TooBusy e) {
+        } catch (Paging.TooLong e) {
             positions.put(place, new Position(now, before.given(), true));
             return listInstead;
         }

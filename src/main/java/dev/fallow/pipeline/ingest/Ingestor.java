@@ -179,9 +179,8 @@ public final class Ingestor {
             Set<String> keys = Stream.concat(present.stream(), known.stream().map(TrackedResource::resource))
                     .map(Resource::key)
                     .collect(Collectors.toSet());
-            publish(Stream.concat(
-                    listings.latestChanges(now).filter(change -> keys.contains(change.key())),
-                    creators.next(now).stream()));
+            listings.publishChanges(now, changes -> publish(changes.filter(change -> keys.contains(change.key()))));
+            publish(creators.next(now).stream());
         }
         if (measure) {
             List<ReadProblem> failures = new ArrayList<>();

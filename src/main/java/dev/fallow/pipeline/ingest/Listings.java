@@ -1,5 +1,6 @@
 package dev.fallow.pipeline.ingest;
 
+import com.google.common.collect.EvictingQueue;
 import dev.fallow.cloud.CloudEvent;
 import dev.fallow.cloud.CloudWatch;
 import dev.fallow.cloud.Listing;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,8 @@ final class Listings {
     /** So many changes are sure to need a full listing, so no more are kept. */
     private static final int MOST_WAITING = 20_000;
 
+    private static final int MOST_UNPUBLISHED = 200_000;
+
     private final String account;
     private final CloudWatch watch;
     private final PollIntervals polling;
@@ -45,7 +49,9 @@ final class Listings {
     /** An index can lag behind an event, so what was named before a full listing is read after it too. */
     private List<CloudEvent> carriedOver = List.of();
 
-    private List<CloudEvent> latest = List.of();
+    /** The feed gives each caller once, so they are kept over a pass that fails before it has published them. */
+    private final Queue<CloudEvent> unpublished = EvictingQueue.create(MOST_UNPUBLISHED);
+
     private @Nullable ReadProblem feedProblem;
     private @Nullable Instant firstListedAt;
     private Instant listedAt = Instant.MIN;
@@ -87,7 +93,7 @@ final class Listings {
         report(feed.problem());
         List<CloudEvent> events = new ArrayList<>(feed.events());
         Stream.generate(waiting::poll).takeWhile(Objects::nonNull).forEach(events::add);
-        latest = events;
+        events.stream().filter(event -> event.change() != null).forEach(unpublished::add);
         // The kept listing knows nothing of what an actuator has read, and may be older.
         Instant since = listedAt;
         Stream<CloudEvent> readDirectly = known.stream()
@@ -116,9 +122,10 @@ final class Listings {
         return listing;
     }
 
-    /** Who made the changes that the latest listing took in. */
-    Stream<Signal.Changed> latestChanges(Instant now) {
-        return changes(latest, now);
+    /** Hands over who made the changes that the listings took in. If that throws, they are handed over again next time. */
+    void publishChanges(Instant now, Consumer<Stream<Signal.Changed>> publisher) {
+        publisher.accept(changes(List.copyOf(unpublished), now));
+        unpublished.clear();
     }
 
     static Stream<Signal.Changed> changes(List<CloudEvent> events, Instant now) {

@@ -78,6 +78,30 @@ class ChangeFeedTest {
     }
 
     @Test
+    void aLogWithTooManyPagesIsLeftAloneForAnHour() {
+        start();
+        AtomicInteger pages = new AtomicInteger();
+        rig.traffic()
+                .always(
+                        "eventtypes",
+                        (request, service) -> Reply.ok(Map.of(
+                                "value",
+                                List.of(),
+                                "nextLink",
+                                request.origin() + request.path() + "?page=" + pages.incrementAndGet())));
+        rig.run(Duration.ofMinutes(55));
+        vm.tag("waste", "yes");
+
+        assertThat(pass()).anyMatch(call -> call.endsWith(FULL_LISTING));
+        assertThat(rig.finding(vm).policy()).isEqualTo("watch");
+        assertThat(pages).hasValue(25);
+
+        rig.traffic().mend();
+        rig.run(Duration.ofMinutes(30));
+        assertThat(pass()).noneMatch(call -> call.endsWith(FULL_LISTING));
+    }
+
+    @Test
     void aChangeIsReadOnceAndReachesWhatItRefersTo() {
         start();
         vm.delete();

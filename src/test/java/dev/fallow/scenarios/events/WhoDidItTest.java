@@ -1,6 +1,7 @@
 package dev.fallow.scenarios.events;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.fallow.cloud.CloudWatch;
 import dev.fallow.demo.sandbox.Reply;
@@ -64,6 +65,40 @@ class WhoDidItTest {
                 .containsExactly("resource.changed " + ANN, "resource.started 00000000-0000-0000-0000-0000000000ee");
         assertThat(rig.fallow("explain", "vm").done())
                 .contains("changed by " + ANN, "stopped by Fallow", "started by application 0000");
+    }
+
+    @Test
+    void aCallerIsKeptOverAPassThatCouldNotPublish() {
+        rig.start(NIGHTS, Policies.OFFICE);
+        as(ANN, () -> vm.tag("a", "b"));
+        rig.run(Duration.ofMinutes(10));
+        rig.traffic().always("eventtypes", (request, service) -> {
+            Reply reply = service.get();
+            if (reply.body().contains(ANN)) {
+                rig.traffic().mend();
+                rig.brokerIsDown(true);
+            }
+            return reply;
+        });
+
+        assertThat(catchThrowable(() -> rig.run(Duration.ofMinutes(15)))).hasMessage("The broker is down");
+        rig.brokerIsDown(false);
+        rig.run(Duration.ofMinutes(15));
+
+        assertThat(rig.audit("resource.changed")).extracting(row -> row.actor()).containsExactly(ANN);
+    }
+
+    @Test
+    void aLogThatFailsForAnHourIsReadFromWhereItWasLeft() {
+        rig.start(NIGHTS, Policies.OFFICE);
+        rig.run(Duration.ofMinutes(10));
+        rig.traffic().always("eventtypes", (request, service) -> Reply.error(403, "AuthorizationFailed", "No."));
+        as(ANN, () -> vm.tag("a", "b"));
+        rig.run(Duration.ofHours(1), Duration.ofMinutes(15));
+        rig.traffic().mend();
+        rig.run(Duration.ofMinutes(10));
+
+        assertThat(rig.audit("resource.changed")).extracting(row -> row.actor()).containsExactly(ANN);
     }
 
     @Test

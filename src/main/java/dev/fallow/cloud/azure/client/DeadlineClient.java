@@ -7,6 +7,7 @@ import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
 import com.azure.core.util.Context;
+import com.azure.core.util.FluxUtil;
 import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterators;
@@ -51,9 +52,12 @@ record DeadlineClient(HttpClient client, ProxySettings proxies, Duration deadlin
                 .block());
         Duration left = deadline.minus(watch.elapsed());
         if (response.getStatusCode() != 200) {
-            HttpResponse refusal = response.buffer();
-            refusal.getBodyAsByteArray().timeout(left, overdue()).block();
-            return refusal;
+            // The SDK's own buffering would go on reading after the deadline.
+            return new HeldResponse(
+                    response,
+                    requireNonNull(FluxUtil.collectBytesInByteBufferStream(response.getBody())
+                            .timeout(left, overdue())
+                            .block()));
         }
         try (Stream<ByteBuffer> chunks = response.getBody()
                 .takeUntilOther(Mono.delay(left).then(overdue()))

@@ -13,6 +13,7 @@ import com.azure.resourcemanager.resourcegraph.models.ResultTruncated;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import dev.fallow.cloud.Paging;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Words;
 import dev.fallow.wire.Json;
@@ -75,7 +76,7 @@ public final class ResourceGraph {
             do {
                 page = largestPage(query, some, token, size);
                 if (page.totalRecords() > mostRows) {
-                    throw new CloudFailure("it has more than " + Words.count(mostRows, "row"));
+                    throw new CloudFailure("it has more than " + Words.count(mostRows, "row"), new Paging.TooLong());
                 }
                 JsonNode data = Json.MAPPER.valueToTree(page.data());
                 if (data == null || !data.isArray()) {

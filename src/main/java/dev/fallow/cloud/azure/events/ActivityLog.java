@@ -77,7 +77,7 @@ public record ActivityLog(ArmClient rest) {
         AtomicInteger pages = new AtomicInteger();
         Function<String, Paging.Page> page = link -> {
             if (pages.incrementAndGet() > MOST_PAGES) {
-                throw new CloudFailure("it has more than " + MOST_PAGES + " new pages");
+                throw new CloudFailure("it has more than " + MOST_PAGES + " new pages", new Paging.TooLong());
             }
             JsonNode reply = ArmClient.content(rest.get(link));
             return new Paging.Page(reply.path("value"), reply.path("nextLink").asText(""));

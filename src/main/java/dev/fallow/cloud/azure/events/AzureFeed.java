@@ -8,6 +8,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.math.IntMath;
 import dev.fallow.cloud.CloudEvent;
 import dev.fallow.cloud.CloudWatch;
+import dev.fallow.cloud.Paging;
 import dev.fallow.cloud.Parallel;
 import dev.fallow.cloud.azure.client.ArmId;
 import dev.fallow.cloud.azure.client.ResourceGraph;
@@ -55,8 +56,8 @@ public final class AzureFeed {
 
     private static final int LOGS_AT_ONCE = 8;
 
-    /** Beyond this, a table is too busy to be a cheaper way to learn of changes than a listing. */
-    private static final int MOST_ROWS = 25_000;
+    /** A log that has too many new pages is not asked for this long, since finding that out takes all of those pages. */
+    private static final Duration LOG_RESTS_FOR = Duration.ofHours(1);
 
     private static final Duration UNTIL_LOGGED = Duration.ofMinutes(40);
     private static final Duration LONGEST_GAP = Duration.ofDays(1);
@@ -65,14 +66,16 @@ public final class AzureFeed {
      * How far one source has been read.
      *
      * @param given hashes of the ids that it gave last time, which the overlap gives again
+     * @param skipped whether it had too much to give at that time
      */
-    private record Position(Instant readAt, Set<Long> given) {}
+    private record Position(Instant readAt, Set<Long> given, boolean skipped) {}
 
     /** @param rows hands over each row of a span of time */
     private record Source(
             String key,
             String name,
             Duration overlap,
+            Duration rest,
             String idField,
             BiConsumer<Span, Consumer<JsonNode>> rows,
             Function<JsonNode, Optional<CloudEvent>> event) {}
@@ -96,17 +99,20 @@ public final class AzureFeed {
         this.log = log;
     }
 
-    public CloudWatch.Feed next(List<String> subscriptions, AzureEvents reader, Instant firstSince, Instant now) {
+    /** @param mostRows beyond this, a table is too busy to be a cheaper way to learn of changes than a listing */
+    public CloudWatch.Feed next(
+            List<String> subscriptions, long mostRows, AzureEvents reader, Instant firstSince, Instant now) {
         List<CloudEvent> events = new ArrayList<>();
         failing.keySet().removeIf(source -> !subscriptions.contains(source));
         for (String table : TABLES) {
-            positions.putIfAbsent(table, new Position(firstSince, Set.of()));
+            positions.putIfAbsent(table, new Position(firstSince, Set.of(), false));
             Source source = new Source(
                     table,
                     "Resource Graph's " + table,
                     GRAPH_OVERLAP,
+                    Duration.ZERO,
                     "id",
-                    (span, rows) -> query(table, subscriptions, span, rows),
+                    (span, rows) -> query(table, subscriptions, span, mostRows, rows),
                     reader::indexed);
             for (CloudEvent event : read(source, now)) {
                 ResourceChange change = event.change();
@@ -117,7 +123,8 @@ public final class AzureFeed {
                 }
             }
         }
-        subscriptions.forEach(subscription -> positions.putIfAbsent(subscription, new Position(firstSince, Set.of())));
+        subscriptions.forEach(
+                subscription -> positions.putIfAbsent(subscription, new Position(firstSince, Set.of(), false)));
         List<String> due = Stream.generate(() -> subscriptions.get(Math.floorMod(nextLog++, subscriptions.size())))
                 .limit(IntMath.divide(subscriptions.size(), ROUNDS_FOR_ALL_LOGS, RoundingMode.UP))
                 .toList();
@@ -125,6 +132,7 @@ public final class AzureFeed {
                 one,
                 "the Activity Log of subscription " + one,
                 LOG_OVERLAP,
+                LOG_RESTS_FOR,
                 "eventDataId",
                 (span, rows) -> log.entries(one, span).forEach(rows),
                 reader::logged);
@@ -150,8 +158,14 @@ public final class AzureFeed {
     /** A storm can bring tens of thousands of rows, so only their distinct events are kept. */
     private Set<CloudEvent> read(Source source, Instant now) {
         Position before = requireNonNull(positions.get(source.key()));
-        Instant from = Times.later(now.minus(LONGEST_GAP), Times.earlier(now, before.readAt()))
-                .minus(source.overlap());
+        if (before.skipped()
+                && now.isAfter(before.readAt())
+                && now.isBefore(before.readAt().plus(source.rest()))) {
+            return Set.of();
+        }
+        Instant since = before.skipped() ? before.readAt().plus(source.rest()) : before.readAt();
+        Instant from =
+                Times.later(now.minus(LONGEST_GAP), Times.earlier(now, since)).minus(source.overlap());
         Set<Long> given = new HashSet<>();
         Set<CloudEvent> events = new LinkedHashSet<>();
         try {
@@ -164,25 +178,26 @@ public final class AzureFeed {
                     source.event().apply(row).ifPresent(events::add);
                 }
             });
-            positions.put(source.key(), new Position(now, given));
+            positions.put(source.key(), new Position(now, given, false));
             failing.remove(source.key());
             return events;
         } catch (CloudFailure e) {
-            // The listing that follows sees what changed, so only the callers are lost, and the next read does not
-            // grow.
-            positions.put(source.key(), new Position(now, before.given()));
+            // What is too long is skipped. The listing that follows sees what changed, so only the callers are lost.
+            if (e.getCause() instanceof Paging.TooLong) {
+                positions.put(source.key(), new Position(now, before.given(), true));
+            }
             failing.put(source.key(), new ReadProblem(account, source.name(), e.reason()));
             return Set.of();
         }
     }
 
-    private void query(String table, List<String> subscriptions, Span span, Consumer<JsonNode> rows) {
+    private void query(String table, List<String> subscriptions, Span span, long mostRows, Consumer<JsonNode> rows) {
         graph.get()
                 .query(
                         table + " | where todatetime(properties.changeAttributes.timestamp) >= datetime("
                                 + span.from().truncatedTo(ChronoUnit.SECONDS) + ") | order by id asc",
                         subscriptions,
-                        MOST_ROWS,
+                        mostRows,
                         row -> {
                             if (!row.at("/properties/targetResourceId").isTextual()) {
                                 throw new CloudFailure("a row does not say what changed");
