@@ -1,20 +1,24 @@
 package dev.fallow.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.config.BuildInfo;
+import dev.fallow.daemon.JobLeases;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.LogsApi;
 import dev.fallow.demo.sandbox.azure.ResourceGroup;
+import dev.fallow.pipeline.wake.WakeGate;
 import dev.fallow.requests.Sessions;
 import dev.fallow.scenarios.events.Events;
 import dev.fallow.testing.Agents;
 import dev.fallow.testing.Endpoint;
 import dev.fallow.testing.OciRig;
 import dev.fallow.testing.Policies;
+import dev.fallow.testing.PretendPrometheus;
 import dev.fallow.testing.Rig;
 import dev.fallow.wire.Json;
 import dev.fallow.wire.Topic;
@@ -24,12 +28,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -44,25 +50,29 @@ class ReleaseFreezer {
     private static final String OWNER = "ann@example.com";
     private static final String SIZE = "Standard_D4s_v5";
     private static final String POLICIES = """
-              - {name: idle, kinds: [azure.vm], scope: {names: [trainer]}, when: {idle: {for: 2h}}, action: stop, grace: 30m, mode: enforce}
+              - {name: idle, kinds: [azure.vm], scope: {names: [trainer, renderer]}, when: {idle: {for: 2h}}, action: stop, grace: 30m, mode: enforce}
               - {name: drained, kinds: [azure.vm], scope: {names: [worker]}, when: {idle: {for: 2h}}, action: stop, grace: 0s, mode: enforce,
                  before: {webhook: drain, timeout: 10m}}
               - {name: learned, kinds: [azure.vm], scope: {names: [nightly]}, when: {idle: {for: 2h}}, action: stop, restore: before-work, mode: enforce}
               - {name: sizes, kinds: [azure.vm], scope: {names: [too-large]}, when: {oversized: {over: 7d}}, action: resize, grace: 0s,
                  approve-above: 1000 USD, mode: enforce}
-              - {name: nights, kinds: [azure.vm], scope: {groups: [rg-shop]}, when: {outside: office}, action: stop, mode: enforce}
+              - {name: nights, kinds: [azure.vm], scope: {groups: [rg-shop], except: {names: [misspelt]}}, when: {outside: office}, action: stop, mode: enforce}
               - {name: orphans, kinds: [azure.disk, azure.public-ip], scope: all, when: {orphaned: {for: 30m}}, action: delete, grace: 30m, mode: enforce}
               - {name: asked, kinds: [azure.vm], scope: {names: [genome-assembly]}, when: {running: {for: 10m}}, action: stop, mode: approve}
               - {name: oci, kinds: [oci.instance], scope: all, when: {outside: office}, action: stop, mode: enforce}
               - {name: full, kinds: [azure.vm], scope: {names: [filling]}, when: {disk-full: {free-below: 10GB}}, action: report, mode: observe}
             environments:
               shop: {scope: {groups: [rg-shop]}}
+              lab: {scope: {groups: [rg-lab], management-groups: nonprod}}
             budgets:
               sandbox: {scope: {accounts: [sandbox]}, monthly: 100 USD}
             """;
 
     @AutoClose
     private final Endpoint endpoint = new Endpoint(204);
+
+    @AutoClose
+    private final PretendPrometheus prometheus = new PretendPrometheus();
 
     @AutoClose
     private final Rig rig = new Rig();
@@ -78,16 +88,21 @@ class ReleaseFreezer {
         runAnEvening();
         signIn();
 
-        Files.createDirectories(release.resolve("policies"));
         rig.store().update(this::trim);
         Path copy = rig.folder().resolve("copy.db");
         rig.store().backUpTo(copy);
+        Collection<String> signals = latestSignalOfEachType();
+        assertThat(Stream.of(rig.folder(), Path.of("").toAbsolutePath()).map(Path::toString))
+                .as("paths of this machine in the data")
+                .noneMatch((Files.readString(copy, ISO_8859_1) + signals)::contains);
+
+        Files.createDirectories(release.resolve("policies"));
         try (OutputStream packed = new GZIPOutputStream(Files.newOutputStream(release.resolve("fallow.db.gz")))) {
             Files.copy(copy, packed);
         }
         Files.writeString(
                 release.resolve("audit.key"), Files.readString(rig.folder().resolve("data/audit.key")));
-        Files.write(release.resolve("signals.jsonl"), latestSignalOfEachType());
+        Files.write(release.resolve("signals.jsonl"), signals);
         try (Stream<Path> shipped = Files.list(BuildInfo.shippedPolicies())) {
             for (Path file :
                     shipped.filter(one -> one.toString().endsWith(".yaml")).toList()) {
@@ -148,6 +163,9 @@ class ReleaseFreezer {
         AzureObject tooLarge = work.vm("too-large", "Standard_D8s_v5").doing(Workload.steady(20, 2_000));
         AzureObject asking = work.vm("genome-assembly", SIZE);
         work.vm("filling", SIZE).doing((metric, slot) -> metric.equals(LogsApi.FREE_MB) ? 3 * 1024 : 1);
+        // Prometheus measures its CPU, but nothing measures its GPU, so it is a blind spot.
+        AzureObject renderer = work.vm("renderer", "Standard_NC6s_v3");
+        prometheus.add("node_cpu", Map.of("resource_id", renderer.id()), at -> 1);
         work.disk("loose", "Premium_LRS", 128);
         work.publicIp("kept");
         AzureObject passing = work.publicIp("passing");
@@ -162,6 +180,7 @@ class ReleaseFreezer {
         rig.set("webhooks.drain.url", endpoint.url())
                 .set("webhooks.drain.secret", "whsec_" + Base64.getEncoder().encodeToString(new byte[32]))
                 .set("webhooks.drain.events", "action.*");
+        rig.set("prometheus.url", prometheus.url());
         rig.watchMoney();
 
         rig.skip(Duration.ofHours(5));
@@ -170,23 +189,67 @@ class ReleaseFreezer {
         rig.run(Duration.ofMinutes(10));
         rig.fallow("snooze", "kept", "--for", "7d").done();
         rig.fallow("token", "issue", "script").done();
-        rig.fallow("token", "issue", "proxy", "--environment", "shop").done();
+        String proxyToken = rig.fallow("token", "issue", "proxy", "--environment", "shop")
+                .done()
+                .strip();
         passing.delete();
         Agents agents = new Agents(rig);
         agents.in(asking);
         agents.run(Duration.ofMinutes(30));
         rig.azure().changes().as(OWNER, () -> tooLarge.power("deallocated"));
         rig.runUntil("20:00", Duration.ofMinutes(10));
-        rig.fallow("start", "shop", "--for", "3h").done();
-        rig.fallow("start", "trainer", "--at", "23:00", "--for", "1h").done();
-        // Slack fails from here on, so the notice about this address waits.
-        rig.traffic().always("chat\\.postMessage", (request, service) -> Reply.error(503, "Unavailable", "Try later."));
-        work.publicIp("late");
-        rig.run(Duration.ofHours(1));
+        visitTheShop(proxyToken);
+        giveCommands();
+        leaseAJob();
+        endWithOutages();
 
         // These leave a record in the outbox and a pushed event, both still waiting.
-        rig.fallow("pause", "--policy", "asked", "--reason", "Under review").done();
+        rig.fallow("pause", "--policy", "oci", "--reason", "Under review").done();
         rig.stages().eventIntake().take(List.of(Events.written(asking, rig.now())));
+    }
+
+    /** A request wakes the environment, and so uses some of its daily limit. */
+    private void visitTheShop(String proxyToken) {
+        WakeGate.Visit visit = new WakeGate.Visit("GET", "/cart", "Mozilla/5.0 Firefox/130.0", false);
+        assertThat(rig.stages().wake().gate().visit("shop", proxyToken, visit).decision())
+                .isEqualTo(WakeGate.Decision.WAKING);
+        rig.tick();
+    }
+
+    /** Leaves bookings, a recreated disk, a resumption, and a pause that the announcements show. */
+    private void giveCommands() {
+        rig.fallow("start", "shop", "--for", "3h").done();
+        rig.fallow("start", "trainer", "--at", "23:00", "--for", "1h").done();
+        rig.fallow("undo", "loose").done();
+        rig.fallow("pause").done();
+        rig.fallow("resume").done();
+        rig.fallow("pause", "--policy", "asked", "--reason", "Under review").done();
+        rig.run(Duration.ofMinutes(5));
+    }
+
+    /** The rig steps the stages itself, so it takes no lease as the daemon's scheduler does. */
+    private void leaseAJob() {
+        new JobLeases(rig.stages().installation(), "rig", InstantSource.system()).step(List.of("timers"), Set.of());
+    }
+
+    /** Slack, Prometheus and the list of management groups fail from here on. */
+    private void endWithOutages() {
+        rig.traffic().always("chat\\.postMessage", (request, service) -> Reply.error(503, "Unavailable", "Try later."));
+        prometheus.fail(any -> Reply.empty(503));
+        rig.traffic()
+                .always(
+                        "ResourceGraph",
+                        (request, service) -> request.body().contains("ResourceContainers")
+                                ? Reply.error(403, "AccessDenied", "No.")
+                                : service.get());
+        // The notice about this address waits.
+        rig.group().publicIp("late");
+        // This machine is an unconfirmed member of its environment, and a rise in cost that is too small for an alert.
+        rig.azure()
+                .group("rg-lab")
+                .vm("newcomer", SIZE)
+                .set("/properties/timeCreated", rig.now().toString());
+        rig.runUntil("21:00", Duration.ofMinutes(5));
     }
 
     private Collection<String> latestSignalOfEachType() {

@@ -1,15 +1,22 @@
 package dev.fallow.store;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.fallow.config.Configuration;
 import dev.fallow.daemon.StoredState;
+import dev.fallow.engine.ActiveConfiguration;
 import dev.fallow.engine.wake.BookingStore;
+import dev.fallow.engine.wake.EnvironmentMembers;
 import dev.fallow.finance.bills.Bills;
 import dev.fallow.finance.savings.Ledger;
+import dev.fallow.model.finding.Intent;
 import dev.fallow.model.money.Accrual;
+import dev.fallow.model.resource.Action;
 import dev.fallow.pipeline.evaluate.Evaluator;
+import dev.fallow.policy.Environment;
 import dev.fallow.requests.Sessions;
 import dev.fallow.testing.Outcome;
 import dev.fallow.wire.Bus;
@@ -86,7 +93,18 @@ class ReleasedDataTest {
                         "notices",
                         "closed-rates",
                         "sign-in-links",
-                        "console");
+                        "console",
+                        "prometheus-progress",
+                        "blind-spots",
+                        "wake-allowances",
+                        "pauses-shown",
+                        "locks",
+                        "turns",
+                        "resumptions",
+                        "rises",
+                        "recreations",
+                        "unmatched-protections",
+                        "service-faults");
         assertThat(Outcome.fallow("explain", "filling", "--config", file).done())
                 .contains("/ has 3 GB free of 128");
         assertThat(Files.readString(RELEASED.resolve("0.2.0/signals.jsonl"))).contains("\"type\":\"disks\"");
@@ -107,6 +125,7 @@ class ReleasedDataTest {
                         .extracting(booking -> booking.subject().name())
                         .containsExactlyInAnyOrder("db", "web", "trainer");
                 assertThat(BeforeCall.table(tables).all())
+                        .allMatch(call -> call.deadline() != null)
                         .extracting(BeforeCall::webhook)
                         .containsExactly("drain");
                 assertThat(tables.restores().all())
@@ -114,6 +133,24 @@ class ReleasedDataTest {
                 assertThat(tables.pastWork().all())
                         .anyMatch(past -> !past.records().isEmpty())
                         .anyMatch(past -> past.sizes().resizedAt() != null);
+                ActiveConfiguration config = state.installation().config();
+                Map<String, Environment> environments = config.policies().environments();
+                assertThat(EnvironmentMembers.of(tables, config, requireNonNull(environments.get("lab")), state.now())
+                                .unconfirmed())
+                        .singleElement()
+                        .asString()
+                        .endsWith("/newcomer");
+                assertThat(EnvironmentMembers.keys(tables, requireNonNull(environments.get("shop"))))
+                        .flatMap(key -> tables.intents().startedOn(key, 10))
+                        .filteredOn(intent -> intent.action() == Action.STOP)
+                        .extracting(Intent::verdict)
+                        .hasSize(2)
+                        .allSatisfy(verdict -> {
+                            assertThat(verdict.share())
+                                    .as("closed for 108 hours a week")
+                                    .isCloseTo(108 / 168.0, within(0.01));
+                            assertThat(verdict.plan().restoresEarly()).isTrue();
+                        });
             });
         }
     }

@@ -20,6 +20,7 @@ import dev.fallow.model.money.BillCurrencies;
 import dev.fallow.model.money.BilledRate;
 import dev.fallow.model.money.BillingSample;
 import dev.fallow.model.money.BudgetStatus;
+import dev.fallow.model.money.CostIncrease;
 import dev.fallow.model.money.Exchange;
 import dev.fallow.model.telemetry.AgentToken;
 import dev.fallow.model.telemetry.ChangeHistory;
@@ -66,6 +67,7 @@ final class StoredRecords {
             entry("bill-digests", Instant.class),
             entry("bill-reads", BillRead.class),
             entry("bill-runs", String.class),
+            entry("blind-spots", hidden("health.BlindSpotMonitor$Spot")),
             entry("booked", String.class),
             entry("bookings", hidden("engine.wake.BookingStore$Row")),
             entry("changes", ChangeHistory.class),
@@ -81,14 +83,21 @@ final class StoredRecords {
             entry("latest-write", Instant.class),
             entry("loaded", StoredConfiguration.class),
             entry("loaded-id", String.class),
+            entry("locks", String.class),
+            entry("members of lab", hidden("engine.wake.EnvironmentMembers$Enrolment")),
             entry("members of shop", hidden("engine.wake.EnvironmentMembers$Enrolment")),
             entry("passes", Pass.class),
             entry("past-work", PastWork.class),
             entry("pauses", Pause.class),
+            entry("pauses-shown", String.class),
+            entry("prometheus-progress", hidden("prometheus.PrometheusPoller$Progress")),
             entry("quotes", PriceQuote.class),
             entry("rates", BilledRate.class),
+            entry("recreations", String.class),
             entry("resizes", hidden("engine.sizing.ResizeWatch$Watched")),
             entry("restores", PendingRestore.class),
+            entry("resumptions", Instant.class),
+            entry("rises", CostIncrease.class),
             entry("scope-names", ScopeName.class),
             entry("service-faults", ServiceFault.class),
             entry("sessions", Sessions.Session.class),
@@ -97,6 +106,9 @@ final class StoredRecords {
             entry("start-after-gap", Instant.class),
             entry("standings", BudgetStatus.class),
             entry("statement", FinanceSummary.class),
+            entry("turns", JobLease.class),
+            entry("unmatched-protections", String.class),
+            entry("wake-allowances", hidden("pipeline.wake.TrafficBookings$Allowance")),
             entry("wake-tokens", WakeToken.class),
             entry("widening-edit", Instant.class),
             entry("webhook-cursors", hidden("notify.webhook.EventFeed$Cursor")));
