@@ -23,7 +23,6 @@ import java.util.stream.Stream;
  * @param satisfied whether the resource is already as the policy wants it. The policy then has no finding, but still
  *     overrules a lower-ranked policy that would change the same setting, or the two would alternate for ever.
  * @param guarded whether the guard holds the resource
- *
  */
 record Candidate(Policy policy, Verdict verdict, boolean satisfied, boolean guarded) {
     /** Highest priority first, then a policy that may act before one that only observes, then the gentler action. */

@@ -1,7 +1,7 @@
 package dev.fallow.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.fallow.audit.AuditLog;
 import dev.fallow.cli.Main;
@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -100,9 +101,13 @@ class SimulationTest {
     @ParameterizedTest
     @CsvSource({"FRESH_CHECK, Promise [2345]", "GUARD, Promise 3", "LIMIT, Promise 8"})
     void takingOutASafeguardIsCaught(Simulation.Sabotage sabotage, String promise) {
-        assertThatThrownBy(() -> LongStream.range(0, USUAL_SEEDS)
-                        .forEach(seed -> fresh(seed, sabotage).runTwoWeeks()))
-                .hasMessageFindingMatch(promise + " is broken");
+        // An earlier seed may break another promise first, which would not show that this one is checked.
+        assertThat(LongStream.range(0, USUAL_SEEDS)
+                        .mapToObj(seed -> String.valueOf(
+                                catchThrowable(() -> fresh(seed, sabotage).runTwoWeeks())))
+                        .filter(Pattern.compile(promise + " is broken").asPredicate())
+                        .findFirst())
+                .isPresent();
     }
 
     private Simulation fresh(long seed, Simulation.Sabotage sabotage) {
