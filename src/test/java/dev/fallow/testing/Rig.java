@@ -56,7 +56,7 @@ import java.util.stream.Stream;
 
 /**
  * The daemon's own stages on one thread and a manual clock, with the real SDKs, the sandbox and a real database.
- * Records pass between the stages in their Kafka form. {@code DaemonIT} covers the broker and Quarkus.
+ * Records pass between the stages in their Kafka form. {@code DaemonSlowIT} covers the broker and Quarkus.
  */
 public final class Rig implements AutoCloseable {
     private static final Duration STEP = Duration.ofMinutes(5);

@@ -55,7 +55,7 @@ import org.subethamail.smtp.server.SMTPServer;
 import org.subethamail.wiser.Wiser;
 
 /** The packaged program, through the launcher, the real SDKs, Kafka and SQLite, in real time. */
-class DaemonIT {
+class DaemonSlowIT {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final Map<String, String> QUICK = Map.of(
             "FALLOW_PORT",
