@@ -70,6 +70,15 @@ public record PendingRestores(Transaction tx) {
         }
     }
 
+    /** For an action whose first call is sent again. Its restores were dropped if they fell due while nothing had changed yet. */
+    public void incurAgain(Intent intent) {
+        PendingRestore before = of(intent.subject());
+        if (intent.changes().stream()
+                .allMatch(change -> before.of(change.setting()).isEmpty())) {
+            incur(intent);
+        }
+    }
+
     public void confirm(Intent intent) {
         settle(intent, pending -> pending.left(), "It is back at its owner's value");
     }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import dev.fallow.demo.sandbox.Reply;
+import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
+import dev.fallow.model.Span;
 import dev.fallow.model.finding.PendingRestore;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.resource.ResourceRef;
@@ -78,6 +80,21 @@ class CoincidencesTest {
         assertThat(rig.actions(vm)).containsExactly("action.started");
         assertThat(rig.audit("notice.delivered")).hasSize(2);
         assertThat(Iterables.getLast(rig.slack().sections())).contains("will be stopped");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLongGapInItsMetricsSinceTheNoticeCallsForANewOne(boolean gap) {
+        rig.start(Policies.STOP_IDLE);
+        rig.run(Duration.ofMinutes(10));
+        Span unseen = new Span(rig.now().plus(Duration.ofHours(1)), rig.now().plus(Duration.ofHours(4)));
+        vm.doing(Workload.IDLE.except(slot -> gap && unseen.contains(slot), Workload.SILENT));
+
+        rig.fallow("pause").done();
+        rig.run(Duration.ofHours(8), Duration.ofMinutes(30));
+        assertThat(rig.slack().sections())
+                .filteredOn(text -> text.contains("will be stopped"))
+                .hasSize(gap ? 2 : 1);
     }
 
     /** The index still shows the machine running, as it would whether or not the stop took effect. */

@@ -48,6 +48,9 @@ final class Promises {
     final Map<String, Integer> calls = new TreeMap<>();
     boolean paused;
 
+    /** By how much the clock was ahead at times when an outage then hid that. Savings can be too high by as much. */
+    Duration unrepairedClockError = Duration.ZERO;
+
     private final Store store;
     private final Bookers bookers;
     private final List<Told> told = new ArrayList<>();
@@ -101,10 +104,11 @@ final class Promises {
                     4,
                     "someone asked for the stop",
                     bookers.askedToStop(piece, intent.work().startedAt()));
-            // A call that is sent again after its request has lapsed must be one that the policy would make by itself.
-            if (bookers.askedToStop(piece, now)) {
-                return;
-            }
+        }
+        // A call that is sent again needs a reason that holds now, which may be another than the one that began it.
+        boolean isRepeat = intent.work().startedAt().isBefore(now);
+        if ((intent.verdict().isRequested() || isRepeat) && bookers.askedToStop(piece, now)) {
+            return;
         }
         switch (piece.policy) {
             case "idle" -> idleStop(piece, now);
@@ -239,7 +243,7 @@ final class Promises {
                     11,
                     piece.name + " is not credited for hours that it ran: " + claimed + " of " + most,
                     piece.kind == Kinds.typicalMachine()
-                            ? claimed <= most
+                            ? claimed <= most + unrepairedClockError.toMinutes() / 60.0
                             : piece.kind == TestKinds.AZURE_ML_CLUSTER || claimed == 0 || !piece.exists);
         }
     }

@@ -36,6 +36,7 @@ import dev.fallow.requests.Requests;
 import dev.fallow.rules.AccountSettings;
 import dev.fallow.rules.OwnerResolver;
 import dev.fallow.store.Store;
+import dev.fallow.store.Tables;
 import dev.fallow.testing.TestKinds;
 import dev.fallow.wire.Bus;
 import dev.fallow.wire.ProxySettings;
@@ -147,9 +148,14 @@ policies:
         world.faults = 0.15 * dice.nextDouble();
         while (now.isBefore(START.plus(Duration.ofDays(14)))) {
             int roll = dice.nextInt(100);
+            Instant before = now;
             // Polls come in runs, with the daemon down for hours or days between them.
             pass(Duration.ofMinutes(
                     roll < 35 ? 5 : roll < 75 ? 35 : roll < 87 ? 65 + dice.nextInt(120) : 600L + dice.nextInt(3_600)));
+            store.read(tables -> tables.latestWrite().get(Tables.ONLY))
+                    .filter(wrong -> Times.isAhead(wrong, before) && !Times.isAhead(wrong, now))
+                    .ifPresent(wrong -> promises.unrepairedClockError =
+                            promises.unrepairedClockError.plus(Duration.between(before, wrong)));
             crashAt = world.fails() ? crashPoints + 1 + dice.nextInt(30) : -1;
             if (world.fails() && dice.nextInt(3) == 0) {
                 pollWithTheClockAhead();

@@ -81,9 +81,9 @@ class SimulationTest {
                 .hasSizeGreaterThanOrEqualTo(only == null ? 8 : 0);
     }
 
-    /** In the first two, an environment's member has unreadable tags. In the others, the clock is ahead between a call and its read-back. */
+    /** Each has a rare coincidence: unreadable tags in an environment, a clock that is ahead at a bad moment, or a start or a request that comes between two tries of a stop. */
     @ParameterizedTest
-    @ValueSource(longs = {770, 804, 2957, 2959})
+    @ValueSource(longs = {770, 804, 2957, 2959, 4661, 7606, 8807, 9827})
     void rareSeedsHold(long seed) {
         assertThat(fresh(seed, Simulation.Sabotage.NONE).runTwoWeeks()).isNotEmpty();
     }

@@ -60,11 +60,16 @@ record SendAuthorization(Transaction tx, Changes changes, AdmissionControl admis
             work = new Intent.Work(tx.now(), reading == null ? "null" : reading.definition(), bare, 0, 0, false, null);
             planned = planned.started(work);
             start(planned, work, order.get().consent());
-        } else if (work.sends() > 0) {
-            tx.log(AuditEntry.of(
-                    AuditEvent.ACTION_PROGRESSED,
-                    "The " + work.step().name() + " call got no reply and had no effect, so it is sent again",
-                    intent));
+        } else {
+            if (work.sends() > 0) {
+                tx.log(AuditEntry.of(
+                        AuditEvent.ACTION_PROGRESSED,
+                        "The " + work.step().name() + " call got no reply and had no effect, so it is sent again",
+                        intent));
+            }
+            if (work.done() == 0 && !intent.action().restores()) {
+                new PendingRestores(tx).incurAgain(intent);
+            }
         }
         tx.tables().intents().save(planned.with(work.goingOnWith(bare).sending(wallTime)));
         return Optional.of(remaining.get(0));

@@ -10,6 +10,7 @@ import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.AgentReport;
 import dev.fallow.model.telemetry.AgentState;
 import dev.fallow.model.telemetry.Metric;
+import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.model.telemetry.Situation;
 import dev.fallow.model.telemetry.TimeSeries;
@@ -83,8 +84,23 @@ public final class Idleness {
         Span fetched = situation.history().fetched();
         AgentState agent = situation.guest().agent();
         return (fetched != null && fetched.from().isAfter(since))
+                || resumesAfterAGap(situation.history().of(Metric.CPU), since)
                 || (agent != null && agent.use() != null && agent.use().at().isAfter(since))
                 || new Activity(idle, idle.period(), situation, now).work(TimeSeries.slotOf(since)).length > 0;
+    }
+
+    /** A machine that never gives samples has no gap, or it would be announced again for ever. */
+    private static boolean resumesAfterAGap(TimeSeries cpu, Instant since) {
+        long last = TimeSeries.slotOf(since);
+        for (long slot = last; slot < cpu.endSlot(); slot++) {
+            if (!Float.isNaN(cpu.at(slot))) {
+                if (TimeSeries.SLOT.multipliedBy(slot - last).compareTo(MetricHistory.STALE) > 0) {
+                    return true;
+                }
+                last = slot;
+            }
+        }
+        return false;
     }
 
     /** Why work could go undetected. A working agent covers what the cloud's metrics leave out. */
