@@ -61,7 +61,7 @@ class ArchitectureTest {
         "notify, requests " + CORE,
         "agent, requests " + CORE,
         "scan, prometheus finance.pricing " + CORE,
-        "backtest, scan finance.pricing " + CORE,
+        "backtest, scan prometheus finance.pricing " + CORE,
         "plan, scan requests " + CORE,
         "health, " + CORE,
         "prometheus, " + CORE,

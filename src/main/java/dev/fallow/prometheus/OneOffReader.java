@@ -1,6 +1,7 @@
 package dev.fallow.prometheus;
 
 import dev.fallow.model.CloudFailure;
+import dev.fallow.model.ReadProblem;
 import dev.fallow.model.Span;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.MetricHistory;
@@ -28,7 +29,7 @@ public final class OneOffReader {
         api = new PrometheusApi(settings);
         List<Machine> machines = Machine.among(all::stream);
         byOwner = machines.stream().collect(Collectors.groupingBy(Machine::owner));
-        machinesInAll = machines.size();
+        machinesInAll = Machine.count(machines);
     }
 
     /**
@@ -61,7 +62,12 @@ public final class OneOffReader {
         return failure == null ? disks : List.of();
     }
 
-    public Optional<String> failure() {
+    /** Present once a query has failed. */
+    public Optional<ReadProblem> problem(String account) {
+        return failure().map(why -> new ReadProblem(account, "metrics from Prometheus", why));
+    }
+
+    private Optional<String> failure() {
         return Optional.ofNullable(failure);
     }
 

@@ -126,7 +126,7 @@ public final class PrometheusPoller {
                                                 .failure()
                                         != null)
                         .collect(Collectors.toSet()));
-        for (Span span : Readings.parts(whole, machines.size())) {
+        for (Span span : Readings.parts(whole, Machine.count(machines))) {
             Readings readings = new Readings(
                     api, span, !watchingDisks.isEmpty() && span.until().isAfter(now.minus(Mount.PAST)));
             List<Signal> signals = new ArrayList<>();

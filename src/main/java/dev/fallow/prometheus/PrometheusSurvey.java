@@ -4,7 +4,6 @@ import dev.fallow.model.CloudFailure;
 import dev.fallow.model.DoctorCheck;
 import dev.fallow.model.Span;
 import dev.fallow.model.Words;
-import dev.fallow.model.resource.Kind;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.model.telemetry.Metric;
 import java.time.Duration;
@@ -33,7 +32,7 @@ public final class PrometheusSurvey {
     }
 
     public void see(Resource resource) {
-        if (Machine.isOne(resource) || resource.kind().is(Kind.Trait.HAS_MEMBERS)) {
+        if (Machine.isOne(resource) || !resource.capacity().members().isEmpty()) {
             resources.add(resource);
         }
     }

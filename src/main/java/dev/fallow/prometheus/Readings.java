@@ -2,9 +2,11 @@ package dev.fallow.prometheus;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
 import dev.fallow.model.Span;
 import dev.fallow.model.Times;
+import dev.fallow.model.resource.Member;
 import dev.fallow.model.telemetry.Metric;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.Mount;
@@ -72,9 +74,28 @@ final class Readings {
                     .ifPresent(metric -> machine.labels().stream()
                             .flatMap(label -> Stream.ofNullable(answer(query).get(new PrometheusApi.Source(label, ""))))
                             .reduce(Readings::busier)
+                            .map(busiest -> withGapsOfMembers(busiest, machine, query, metric))
+                            .filter(samples ->
+                                    Floats.asList(samples.values()).stream().anyMatch(value -> !value.isNaN()))
                             .ifPresent(samples -> series.put(metric, samples)));
         }
         return new MetricHistory(series, span);
+    }
+
+    /** One silent member could be at work, so a pool has a sample only where every member has one, or where one shows work. */
+    private TimeSeries withGapsOfMembers(TimeSeries busiest, Machine pool, Query query, Metric metric) {
+        float[] values = busiest.values().clone();
+        for (Member member : pool.members()) {
+            TimeSeries own = answer(query).getOrDefault(new PrometheusApi.Source(member.key(), ""), TimeSeries.EMPTY);
+            long since = member.createdAt() == null ? Long.MIN_VALUE : TimeSeries.slotOf(member.createdAt());
+            for (int i = 0; i < values.length; i++) {
+                long slot = busiest.firstSlot() + i;
+                if (slot > since && Float.isNaN(own.at(slot)) && values[i] < metric.workLevel()) {
+                    values[i] = Float.NaN;
+                }
+            }
+        }
+        return new TimeSeries(busiest.firstSlot(), values);
     }
 
     Optional<Signal.Disks> disks(Machine machine, Instant now) {

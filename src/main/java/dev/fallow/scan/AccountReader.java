@@ -104,9 +104,7 @@ public final class AccountReader {
                     metrics,
                     judged -> progress.at("Judging " + cloud.account(), judged, resources.size()),
                     resource -> judge.accept(new Seen(resource, metrics, prices)));
-            prometheus
-                    .flatMap(OneOffReader::failure)
-                    .ifPresent(why -> problems.add(new ReadProblem(cloud.account(), "metrics from Prometheus", why)));
+            prometheus.flatMap(reader -> reader.problem(cloud.account())).ifPresent(problems::add);
             prices.failure()
                     .ifPresent(why ->
                             notes.add("The price list of account " + cloud.account() + " cannot be read: " + why));

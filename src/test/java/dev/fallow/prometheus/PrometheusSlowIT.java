@@ -67,7 +67,7 @@ class PrometheusSlowIT {
     void theShippedQueriesReadARealNodeExporter() throws Exception {
         int exporterPort = Program.freePort();
         int port = Program.freePort();
-        Machine machine = new Machine("vm", "vm", List.of("/subscriptions/s/vm"), true);
+        Machine machine = new Machine("vm", "vm", List.of("/subscriptions/s/vm"), List.of(), true);
         try (Program exporter = Program.ofShell(
                         folder,
                         Map.of(),

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
+import dev.fallow.demo.sandbox.oci.OciObject;
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Status;
 import dev.fallow.model.telemetry.MetricHistory;
 import dev.fallow.model.telemetry.PrometheusHistory;
 import dev.fallow.requests.OpenFinding;
+import dev.fallow.testing.OciRig;
 import dev.fallow.testing.Outcome;
 import dev.fallow.testing.PretendPrometheus;
 import dev.fallow.testing.Rig;
@@ -67,6 +69,44 @@ class PrometheusTest {
         assertThat(rig.finding(unseen).status()).isEqualTo(Status.UNKNOWN);
         assertThat(rig.fallow("doctor").out())
                 .contains("It measures 2 of 2 running machines, and the GPU of 1", "idleness is unknown for unseen\n");
+    }
+
+    @Test
+    void aScaleSetIsJudgedByItsBusiestMachineAndOneSilentMachineIsAGap() {
+        rig.skip(Duration.between(rig.now(), Instant.now()));
+        Instant lately = rig.now().minus(Duration.ofMinutes(90));
+        Map.<String, ToDoubleFunction<Instant>>of(
+                        "quiet", at -> 0,
+                        "one-busy", at -> 90,
+                        "one-fell-silent", at -> at.isBefore(lately) ? 0 : Double.NaN,
+                        "one-unseen", at -> Double.NaN)
+                .forEach((name, second) -> {
+                    AzureObject set = rig.group().scaleSet(name, GPU_SIZE, 2);
+                    measure(GPU, rig.group().machineOf(set, 0), at -> 0);
+                    measure(GPU, rig.group().machineOf(set, 1), second);
+                });
+        String policy = OciRig.policy(
+                "azure.scale-set", "idle: {for: 2h}", "{scale: {to: 0, disposable: true}}, restore: false");
+
+        assertThat(rig.scan(policy).statuses())
+                .isEqualTo(Map.of("quiet", "due", "one-fell-silent", "unknown", "one-unseen", "unknown"));
+        rig.start(policy);
+        rig.run(COURSE);
+        assertThat(rig.changes()).singleElement().asString().endsWith("/quiet");
+    }
+
+    @Test
+    void anOciPoolIsNotStoppedWhilePrometheusShowsWorkOnOneOfItsInstances() {
+        try (OciRig tenancy = new OciRig()) {
+            OciObject quiet = tenancy.lab.pool("quiet", OciRig.FLEX, 2);
+            OciObject busy = tenancy.lab.pool("busy", OciRig.FLEX, 2);
+            prometheus.add(
+                    "node_cpu", Map.of("resource_id", busy.members().get(1).id()), at -> 60);
+            tenancy.rig.set("prometheus.url", prometheus.url());
+            tenancy.rig.start(OciRig.policy("oci.instance-pool", "idle: {for: 2h}", "stop"));
+            tenancy.finish();
+            assertThat(tenancy.changes()).singleElement().asString().contains(quiet.id());
+        }
     }
 
     @Test
@@ -148,6 +188,27 @@ class PrometheusTest {
         Outcome failed = rig.scan(STOP_IDLE);
         assertThat(failed.exit()).isEqualTo(1);
         assertThat(failed.statuses().values()).containsOnly("unknown");
+        assertThat(failed.err()).contains("metrics from Prometheus");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cloud", "store"})
+    void aBacktestCountsTheWorkThatOnlyPrometheusShows(String source) {
+        rig.skip(Duration.between(rig.now(), Instant.now()));
+        measure(GPU, trainer, at -> 0);
+        measure(GPU, rig.group().vm("busy-gpu", GPU_SIZE), at -> 90);
+        measure("node_cpu", rig.group().vm("busy-cpu", "Standard_B2s"), at -> 60);
+        rig.group().vm("unseen", GPU_SIZE);
+        rig.group().vm("other", "Standard_B2s");
+        rig.start(STOP_IDLE);
+        rig.observe();
+
+        Outcome backtest = rig.fallow("backtest", "--source", source, "--format", "json");
+        assertThat(backtest.json().path("stops").findValuesAsText("name")).containsOnly("trainer", "other");
+
+        prometheus.fail(any -> Reply.empty(503));
+        Outcome failed = rig.fallow("backtest", "--source", "cloud");
+        assertThat(failed.exit()).isEqualTo(1);
         assertThat(failed.err()).contains("metrics from Prometheus");
     }
 

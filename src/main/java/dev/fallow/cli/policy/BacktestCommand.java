@@ -1,6 +1,7 @@
 package dev.fallow.cli.policy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.fallow.backtest.Backtest;
 import dev.fallow.backtest.MetricsFile;
@@ -11,6 +12,8 @@ import dev.fallow.cli.CommandContext;
 import dev.fallow.cli.output.BacktestTables;
 import dev.fallow.cli.output.OutputFile;
 import dev.fallow.cli.output.Terminal;
+import dev.fallow.cloud.Cloud;
+import dev.fallow.cloud.Listing;
 import dev.fallow.config.CloudAccounts;
 import dev.fallow.config.Configuration;
 import dev.fallow.daemon.StoredState;
@@ -24,6 +27,7 @@ import dev.fallow.model.resource.Kind;
 import dev.fallow.model.resource.Kinds;
 import dev.fallow.model.resource.Resource;
 import dev.fallow.policy.parse.yaml.TypedValue;
+import dev.fallow.prometheus.OneOffReader;
 import dev.fallow.requests.ResourceLookup;
 import dev.fallow.rules.Rulebook;
 import dev.fallow.web.report.BacktestPage;
@@ -35,6 +39,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
@@ -163,12 +168,27 @@ public final class BacktestCommand implements Callable<Integer> {
                 .collect(Collectors.toSet());
         List<ReadProblem> problems = new ArrayList<>();
         List<Supplier<Recording>> recordings = new ArrayList<>();
-        for (CloudAccounts.Connection connection : configuration.connect()) {
-            terminal.progress()
-                    .at("Reading the history of " + connection.cloud().account(), 0, Progress.UNKNOWN);
-            recordings.addAll(
-                    Recordings.fromCloud(connection.cloud(), kinds, wanted, forSizing, Instant.now(), problems));
+        List<Cloud> clouds = configuration.connect().stream()
+                .map(CloudAccounts.Connection::cloud)
+                .toList();
+        // Matching Prometheus's series by name needs the names in every account.
+        List<Listing> listings = new ArrayList<>();
+        for (Cloud cloud : clouds) {
+            terminal.progress().at("Listing " + cloud.account(), 0, Progress.UNKNOWN);
+            listings.add(cloud.list(kinds));
         }
+        Optional<OneOffReader> prometheus = configuration
+                .prometheus()
+                .map(settings -> new OneOffReader(
+                        settings,
+                        listings.stream()
+                                .flatMap(listing -> listing.resources().stream())
+                                .toList()));
+        Streams.forEachPair(clouds.stream(), listings.stream(), (cloud, listing) -> {
+            terminal.progress().at("Reading the history of " + cloud.account(), 0, Progress.UNKNOWN);
+            recordings.addAll(
+                    Recordings.fromCloud(cloud, listing, prometheus, wanted, forSizing, Instant.now(), problems));
+        });
         return report(sets, recordings, Instant.now(), problems);
     }
 

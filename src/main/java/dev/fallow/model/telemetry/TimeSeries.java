@@ -63,6 +63,17 @@ public record TimeSeries(long firstSlot, float[] values) {
         return new TimeSeries(first, merged);
     }
 
+    /** This series, with the other's sample wherever that is higher. Its gaps stay. */
+    public TimeSeries raisedTo(TimeSeries other) {
+        float[] raised = values.clone();
+        for (int i = 0; i < raised.length; i++) {
+            if (other.at(firstSlot + i) > raised[i]) {
+                raised[i] = other.at(firstSlot + i);
+            }
+        }
+        return new TimeSeries(firstSlot, raised);
+    }
+
     public TimeSeries slice(long first, int count) {
         float[] part = new float[count];
         for (int i = 0; i < count; i++) {
