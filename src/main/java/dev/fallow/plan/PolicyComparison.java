@@ -10,6 +10,7 @@ import dev.fallow.model.finding.Verdict;
 import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Resource;
+import dev.fallow.policy.Exemption;
 import dev.fallow.policy.Policy;
 import dev.fallow.policy.PolicySet;
 import dev.fallow.rules.OwnerResolver;
@@ -140,12 +141,22 @@ public final class PolicyComparison {
 
     /** An exempt resource is not covered, so that removing an exemption shows even while nothing under it is due. */
     private Stream<Policy> covering(Rulebook rulebook, Resource resource) {
-        boolean exempt = rulebook.policies().exemptions().stream()
-                .filter(exemption ->
-                        exemption.until() == null || exemption.until().isAfter(period.from()))
-                .anyMatch(exemption -> exemption.scope().reaches(resource) == Truth.TRUE);
+        boolean exempt =
+                exemptions(rulebook).anyMatch(exemption -> exemption.scope().reaches(resource) == Truth.TRUE);
         return rulebook.policies().policies().stream()
                 .filter(policy -> policy.mayCover(resource) && (!exempt || policy.action() == Action.REPORT));
+    }
+
+    private Stream<Exemption> exemptions(Rulebook rulebook) {
+        return rulebook.policies().exemptions().stream()
+                .filter(exemption ->
+                        exemption.until() == null || exemption.until().isAfter(period.from()));
+    }
+
+    private boolean mayLoseAnExemption(Resource resource) {
+        return exemptions(old)
+                .filter(was -> was.scope().reaches(resource) != Truth.FALSE)
+                .anyMatch(was -> exemptions(edited).noneMatch(is -> is.replaces(was, resource)));
     }
 
     private Forecast.Result forecast(Rulebook rulebook, Estate.Entry entry) {
@@ -232,8 +243,10 @@ public final class PolicyComparison {
             Policy policy = edited.policies().named(verdict.policy()).orElseThrow();
             // A schedule or a budget can change while the policy that names it does not.
             boolean widened = policy.acts()
-                    && covering(edited, resource).anyMatch(policy::equals)
-                    && covering(old, resource).noneMatch(other -> strictness.reachesNoFurther(policy, other));
+                    && (mayLoseAnExemption(resource)
+                            || (covering(edited, resource).anyMatch(policy::equals)
+                                    && covering(old, resource)
+                                            .noneMatch(other -> strictness.reachesNoFurther(policy, other))));
             boolean differsNow = after.unknown().contains(verdict)
                     && before.unknown().stream()
                             .noneMatch(same -> same.policyVersion().equals(verdict.policyVersion())

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 record Strictness(Resource resource, Span period) {
     boolean reachesNoFurther(Policy edited, Policy old) {
         return edited.action() == old.action()
+                && edited.scope().isWithin(old.scope(), resource)
                 && edited.change().equals(old.change())
                 && edited.mode().compareTo(old.mode()) <= 0
                 && (old.force() || !edited.force())

@@ -215,6 +215,17 @@ public record Scope(List<Filter> filters, List<Filter> exceptions, boolean inher
         return judge(filter -> filter.reaches(resource), exception -> narrowly(exception, resource));
     }
 
+    /** Whether this scope can contain the resource only if the other does, whatever the unreadable facts turn out to be. */
+    public boolean isWithin(Scope other, Located resource) {
+        boolean sameTags = inheritsSubscriptionTags == other.inheritsSubscriptionTags;
+        return other.filters.stream()
+                        .allMatch(filter -> other.narrowly(filter, resource) == Truth.TRUE
+                                || (sameTags && filters.contains(filter)))
+                && other.exceptions.stream()
+                        .allMatch(exception ->
+                                exception.reaches(resource) == Truth.FALSE || exceptions.contains(exception));
+    }
+
     private Truth narrowly(Filter filter, Located resource) {
         return inheritsSubscriptionTags && filter instanceof ByTag
                 ? filter.reaches(resource)

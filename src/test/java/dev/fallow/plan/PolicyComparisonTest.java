@@ -186,6 +186,30 @@ class PolicyComparisonTest {
         assertThat(compare(edited, policy, "--fail-on", "new-actions").exit()).isEqualTo(backExit);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "env: [dev]|env: [dev, prod]|1|1",
+                "', tags: {env: [dev]}'|''|1|0",
+                "', except: {tags: {keep: [always]}}'|''|1|0",
+                "dev-*|dev-*, test-*|0|0",
+                "hold: [legal]|hold: [audit]|1|1",
+                "reason: Kept|reason: Kept, until: 2999-01-01|1|0",
+                "reason: Kept|reason: Held|0|0"
+            })
+    void anEditOfAScopeFailsTheGateWhereTagsCannotBeRead(String text, String replacement, int forwardExit, int backExit)
+            throws IOException {
+        export = export.replace("\"location\"", "\"tags\": \"unreadable\", \"location\"");
+        String policy = "exemptions: [{scope: {tags: {hold: [legal]}}, reason: Kept}]\n"
+                + POLICY.replace("[dev-*]", "[dev-*], tags: {env: [dev]}, except: {tags: {keep: [always]}}");
+        String edited = policy.replace(text, replacement);
+        assertThat(edited).isNotEqualTo(policy);
+        Outcome plan = compare(policy, edited, "--fail-on", "new-deletes");
+        assertThat(plan.exit()).as(plan.toString()).isEqualTo(forwardExit);
+        assertThat(compare(edited, policy, "--fail-on", "new-deletes").exit()).isEqualTo(backExit);
+    }
+
     @Test
     void aLostExemptionShowsThoughNothingUnderItIsDue() throws IOException {
         String wide = POLICY.replace("{names: [dev-*]}", "all");
