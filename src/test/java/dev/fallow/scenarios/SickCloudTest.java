@@ -70,10 +70,11 @@ class SickCloudTest {
         }
     }
 
-    @Test
-    void aReplyOfMetricsThatTricklesEndsAtItsDeadline() {
+    @ParameterizedTest
+    @ValueSource(ints = {200, 403})
+    void aReplyOfMetricsThatTricklesEndsAtItsDeadline(int status) {
         rig.group().vm("vm", "Standard_B2s");
-        rig.traffic().always("getBatch", (request, service) -> Reply.TRICKLE);
+        rig.traffic().always("getBatch", (request, service) -> new Reply(status, Reply.TRICKLE.headers(), ""));
 
         Outcome scan = rig.set("azure.sandbox.timeout", "5s").scan(Policies.STOP_IDLE);
 

@@ -46,8 +46,12 @@ public final class Traffic {
 
     Reply pass(HttpExchange exchange, Request request, Function<Request, Reply> service) throws IOException {
         Reply reply = answer(request, service);
-        if (reply.equals(Reply.TRICKLE) || reply.equals(Reply.HANG)) {
-            stall(exchange, reply.equals(Reply.TRICKLE));
+        boolean trickles = reply.headers().equals(Reply.TRICKLE.headers());
+        if (trickles || reply.equals(Reply.HANG)) {
+            if (trickles) {
+                exchange.sendResponseHeaders(reply.status(), 0);
+            }
+            stall(exchange, trickles);
         } else if (!reply.equals(Reply.NONE)) {
             return reply;
         }
@@ -56,9 +60,6 @@ public final class Traffic {
 
     /** Blocks until the caller hangs up, or the sandbox closes. */
     private static void stall(HttpExchange exchange, boolean trickles) throws IOException {
-        if (trickles) {
-            exchange.sendResponseHeaders(200, 0);
-        }
         try {
             while (true) {
                 if (trickles) {
