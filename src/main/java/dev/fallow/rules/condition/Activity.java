@@ -1,5 +1,7 @@
 package dev.fallow.rules.condition;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Reason;
 import dev.fallow.model.finding.ReasonCode;
@@ -39,6 +41,9 @@ public final class Activity {
     private final List<Gauge> gauges = new ArrayList<>();
     private final long newest;
 
+    /** The slot from which the resource is known to have existed. */
+    private final long known;
+
     public Activity(Condition.Idle idle, Duration period, Situation situation, Instant now) {
         Resource resource = situation.resource();
         AgentState agent = situation.guest().agent();
@@ -62,6 +67,8 @@ public final class Activity {
             gauges.add(new Gauge(window, idle.limits().getOrDefault(metric, usual), metric.ignoresLoneSpikes()));
         }
         newest = TimeSeries.slotOf(now);
+        known = TimeSeries.slotOf(requireNonNullElse(
+                resource.usage().createdAt(), situation.track().firstSeen()));
     }
 
     /** The level from which each metric's samples may be work. */
@@ -78,8 +85,11 @@ public final class Activity {
         return gauges.stream().mapToLong(gauge -> gauge.window().first()).min().orElse(newest);
     }
 
-    /** The first slot that has any sample. */
+    /** The first slot that has any sample. Counts of events have none while nothing happens, so alone they start with the resource. */
     long firstSample(long from) {
+        if (gauges.stream().allMatch(gauge -> gauge.window().metric().silenceIsZero())) {
+            return Math.max(from, known);
+        }
         return LongStream.rangeClosed(from, newest)
                 .filter(this::isSampled)
                 .findFirst()

@@ -84,12 +84,11 @@ record MetricWindow(Metric metric, TimeSeries series, long wanted, long first, l
         Instant begun = Times.later(
                 Times.later(TimeSeries.startOf(wanted), since),
                 situation.resource().usage().createdAt());
-        begun = Times.later(
-                begun,
-                // A missing sample means zero only from the time that the resource is known to have existed.
-                metric.silenceIsZero() && !showsSinceWhenItExists(situation.resource())
-                        ? situation.track().firstSeen()
-                        : situation.track().startedAt());
+        begun = Times.later(begun, situation.track().startedAt());
+        if (metric.silenceIsZero() && !showsSinceWhenItExists(situation.resource())) {
+            // A missing sample means zero only from the time that the resource is known to have existed.
+            begun = Times.later(begun, situation.track().firstSeen());
+        }
         return new MetricWindow(
                 metric,
                 history.of(metric),

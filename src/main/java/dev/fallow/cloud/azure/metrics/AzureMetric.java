@@ -28,12 +28,14 @@ public record AzureMetric(
     }
 
     public AzureMetric(Metric metric, Aggregation aggregation, double scale, List<String> names) {
-        this(metric, aggregation, scale, names, null, Combination.SUM);
+        this(metric, aggregation, scale, names, null, metric.silenceIsZero() ? Combination.COUNT : Combination.SUM);
     }
 
     public enum Combination {
         /** It has a sample only where all of Azure's metrics do. */
         SUM,
+        /** The sum of those that have a sample, for events. A gap would be read as zero, and hide the others' events. */
+        COUNT,
         /** Of those that have a sample. */
         HIGHEST,
         /** What a percentage leaves of 100. A zero is Azure's figure for minutes that it has not counted yet. */
@@ -44,7 +46,10 @@ public record AzureMetric(
         }
 
         float of(float sofar, float next) {
-            return this == SUM ? sofar + next : Float.isNaN(sofar) || next > sofar ? next : sofar;
+            if (this != SUM && (Float.isNaN(sofar) || Float.isNaN(next))) {
+                return Float.isNaN(sofar) ? next : sofar;
+            }
+            return this == SUM || this == COUNT ? sofar + next : Math.max(sofar, next);
         }
     }
 

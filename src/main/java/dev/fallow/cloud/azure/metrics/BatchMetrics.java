@@ -221,7 +221,8 @@ public final class BatchMetrics {
         Stream.of(batch.filter(), metrics.get(0).filter())
                 .filter(Objects::nonNull)
                 .reduce((one, other) -> one + " and " + other)
-                .ifPresent(filter -> query.put("filter", filter));
+                .ifPresent(filter ->
+                        query.putAll(Map.of("filter", filter, "top", String.valueOf(MetricsReply.MOST_SERIES))));
         ArmClient rest = rest(batch.region());
         return rest.post(
                 rest.url("/subscriptions/" + batch.subscription() + "/metrics:getBatch", VERSION)
@@ -269,18 +270,31 @@ public final class BatchMetrics {
         return new MetricHistory(series, span);
     }
 
+    /** A filter can divide a metric into several series, such as one for each database. Their totals add up. */
     private static float[] samples(AzureMetric metric, MetricsReply.Named result, long first, int count) {
-        float[] samples = TimeSeries.gaps(count);
+        AzureMetric.Combination combination = metric.aggregation() == AzureMetric.Aggregation.TOTAL
+                ? AzureMetric.Combination.COUNT
+                : AzureMetric.Combination.HIGHEST;
+        return result.series().stream()
+                .map(points -> samples(metric, points, first, count))
+                .reduce((sofar, next) -> {
+                    for (int i = 0; i < count; i++) {
+                        sofar[i] = combination.of(sofar[i], next[i]);
+                    }
+                    return sofar;
+                })
+                .orElseGet(() -> TimeSeries.gaps(count));
+    }
 
-        for (MetricPoints points : result.series()) {
-            for (int point = 0; point < points.size(); point++) {
-                long index = points.slot(point) - first;
-                float value = points.value(point, metric.aggregation());
-                if (value >= 0 && index >= 0 && index < count) {
-                    float sample = (float) (value * metric.scale());
-                    // If two points fall in one slot, keep the higher.
-                    samples[(int) index] = samples[(int) index] > sample ? samples[(int) index] : sample;
-                }
+    private static float[] samples(AzureMetric metric, MetricPoints points, long first, int count) {
+        float[] samples = TimeSeries.gaps(count);
+        for (int point = 0; point < points.size(); point++) {
+            long index = points.slot(point) - first;
+            float value = points.value(point, metric.aggregation());
+            if (value >= 0 && index >= 0 && index < count) {
+                float sample = (float) (value * metric.scale());
+                // If two points fall in one slot, keep the higher.
+                samples[(int) index] = samples[(int) index] > sample ? samples[(int) index] : sample;
             }
         }
         return samples;

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 record MetricsReply(@Nullable List<Emitter> values) {
     static final String INTERVAL = "PT5M";
 
+    /** What a call with a filter asks for. Azure would otherwise give ten series, and leave out the rest without saying so. */
+    static final int MOST_SERIES = 1_000;
+
     private static final ObjectReader READER = JsonMapper.builder()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             // A failure of the connection must not be taken for a fault in the text.
@@ -42,7 +45,12 @@ record MetricsReply(@Nullable List<Emitter> values) {
             if (errorCode != null && !errorCode.equalsIgnoreCase("Success")) {
                 return Optional.of("Azure Monitor answered " + errorCode);
             }
-            return timeseries == null ? Optional.of("Azure Monitor's reply holds no time series") : Optional.empty();
+            if (timeseries == null) {
+                return Optional.of("Azure Monitor's reply holds no time series");
+            }
+            return timeseries.size() < MOST_SERIES
+                    ? Optional.empty()
+                    : Optional.of("Azure Monitor's reply holds as many time series as it can, and may leave some out");
         }
 
         List<MetricPoints> series() {
