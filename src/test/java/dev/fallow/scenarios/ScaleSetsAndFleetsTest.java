@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.fallow.cloud.Cloud;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.Fleet;
+import dev.fallow.finance.pricing.Prices;
 import dev.fallow.model.finding.Status;
+import dev.fallow.model.money.Exchange;
+import dev.fallow.model.resource.Kinds;
 import dev.fallow.requests.OpenFinding;
 import dev.fallow.testing.Rig;
 import dev.fallow.wire.Json;
@@ -20,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -60,6 +65,31 @@ class ScaleSetsAndFleetsTest {
         open();
         assertThat(plain.at("/sku/capacity").asInt()).isEqualTo(3);
         assertThat(autoscale.at("/properties")).isEqualTo(before);
+    }
+
+    @Test
+    void aScaleSetsDeallocatedMachinesCostNothing() {
+        rig.group().scaleSet("one-machine", SIZE, 1);
+        AzureObject uniform = rig.group().scaleSet("uniform", SIZE, 2);
+        AzureObject flexible = rig.group().scaleSet("flexible", SIZE, 2);
+        List<String> states = List.of("running", "deallocated");
+        for (String state : states) {
+            rig.group().machineOf(uniform, states.indexOf(state)).power(state);
+            rig.group()
+                    .vm(state, SIZE)
+                    .set("/properties/virtualMachineScaleSet", flexible.reference())
+                    .power(state);
+        }
+        Cloud cloud = rig.configuration().connect().get(0).cloud();
+        Prices prices = new Prices(cloud.prices(), Map.of(), Exchange.DOLLARS);
+
+        assertThat(cloud.list(Set.of(Kinds.named("azure.scale-set"))).resources())
+                .hasSize(3)
+                .flatMap(set -> List.of(
+                        set,
+                        cloud.reader().read(set.kind(), set.id()).orElseThrow().resource()))
+                .map(set -> String.valueOf(prices.priced(set, rig.now()).runningCost()))
+                .containsOnly("167.90 USD");
     }
 
     @Test

@@ -10,7 +10,6 @@ import dev.fallow.cloud.azure.client.ArmDocument;
 import dev.fallow.cloud.azure.client.ArmId;
 import dev.fallow.cloud.azure.client.ArmType;
 import dev.fallow.cloud.azure.client.RetryAfter;
-import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.Words;
 import dev.fallow.model.finding.Intent;

@@ -7,7 +7,6 @@ import dev.fallow.cloud.azure.client.ArmDocument;
 import dev.fallow.cloud.azure.client.ArmId;
 import dev.fallow.cloud.azure.client.ArmType;
 import dev.fallow.cloud.azure.metrics.AzureMetric;
-import dev.fallow.model.Times;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.resource.Resource;
@@ -115,13 +114,12 @@ public interface AzureDriver extends Driver<ArmDocument, String> {
     /** Empty where Azure gives none of the fields. */
     default String incarnation(ArmDocument document) {
         return identity().stream()
-                .map(document::text)
-                .filter(text -> !text.isEmpty())
+                .filter(pointer -> !document.text(pointer).isEmpty())
                 .findFirst()
                 // The index and a direct read spell one time differently.
-                .map(text -> Times.parseSince(text)
+                .map(pointer -> document.time(pointer)
                         .map(time -> time.truncatedTo(ChronoUnit.SECONDS).toString())
-                        .orElse(text))
+                        .orElse(document.text(pointer)))
                 .orElse("");
     }
 }

@@ -326,6 +326,16 @@ public final class AzureInventory {
                 .filter(root -> root.is(ArmType.Quirk.WORKSPACE));
     }
 
+    /** A list can leave out a workspace whose parts it shows, as under a narrow role. The workspace's tags may still protect them. */
+    private boolean lacksWorkspace(ArmId part) {
+        return isLive()
+                && !part.root().equals(part.key())
+                && workspace(part).isEmpty()
+                && AzureDrivers.typeOf(ArmId.of(part.root()))
+                        .filter(root -> root.is(ArmType.Quirk.WORKSPACE))
+                        .isPresent();
+    }
+
     public boolean isLive() {
         return source != Source.FILES;
     }
@@ -345,6 +355,9 @@ public final class AzureInventory {
                 group(id).map(ArmDocument::tags).orElse(isLive() ? Optional.empty() : Optional.of(Map.of()));
         for (ArmDocument workspace : workspace(id).stream().toList()) {
             groupTags = groupTags.flatMap(outer -> workspace.tags().map(inner -> Protection.nested(outer, inner)));
+        }
+        if (lacksWorkspace(id)) {
+            groupTags = Optional.empty();
         }
         // Locks are inherited downward, and a lock on a child keeps its parent from being deleted.
         List<String> bearing = locks.getOrDefault(id.subscription(), List.of()).stream()

@@ -167,8 +167,7 @@ public final class AzureReader implements Cloud.Reader {
                 cacheOf(type, driver),
                 path + versions,
                 () -> documents(rest.inSubscription(type, subject.subscriptionId(), versions)));
-        return type.is(ArmType.Quirk.LISTS_STATUS_APART)
-                        && AzureDrivers.SET.kindOf(driver).is(Kind.Trait.HAS_MEMBERS)
+        return type.is(ArmType.Quirk.LISTS_STATUS_APART) && driver.memberTypes().contains(type)
                 ? cached(cacheOf(type, driver), path + " with power", () -> withPower(type, models, path))
                 : models;
     }

@@ -1,5 +1,8 @@
 package dev.fallow.cloud.azure;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import dev.fallow.cloud.Parallel;
 import dev.fallow.cloud.Read;
@@ -9,6 +12,7 @@ import dev.fallow.cloud.azure.client.ArmType;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.wire.Json;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -43,7 +47,14 @@ public final class Children {
     public static List<ArmDocument> of(ArmClient rest, ArmType type, ArmDocument parent) {
         String path = type.listUnder(parent);
 
-        return rest.children(type, path).stream()
+        Optional<List<JsonNode>> items = rest.children(type, path);
+        // A deleted parent stays in the index for a while. A 404 under one that exists is a failed read.
+        if (items.isEmpty()
+                && rest.find(requireNonNull(type.parent()), parent.text("/id"), "")
+                        .isPresent()) {
+            throw new CloudFailure("Azure has no such list (HTTP 404), though " + parent.name() + " exists");
+        }
+        return items.orElse(List.of()).stream()
                 .map(item -> type.is(ArmType.Quirk.STANDS_FOR_ANOTHER)
                         ? Json.object()
                                 .put("id", path + "/" + item.path("name").asText())

@@ -16,6 +16,7 @@ import dev.fallow.model.money.Money;
 import dev.fallow.model.resource.Action;
 import dev.fallow.model.resource.Caution;
 import dev.fallow.model.resource.Kinds;
+import dev.fallow.model.resource.Resource;
 import dev.fallow.requests.OpenFinding;
 import dev.fallow.store.table.FindingFilter;
 import dev.fallow.testing.OciRig;
@@ -354,6 +355,36 @@ class AzureAppsTest {
                 .singleElement()
                 .asString()
                 .contains("IP address");
+    }
+
+    @Test
+    void aGatewayIsIdleAfterADayAndAStartBeginsItsPeriodAgain() {
+        AzureObject gateway = apps.applicationGateway("unused", "10.0.0.4");
+        AzureObject proxy = apps.applicationGateway("tcp", "10.0.0.4")
+                .set("/properties/routingRules", List.of(Map.of("name", "database")));
+        rig.start(OciRig.policy("azure.application-gateway", "idle: {for: 24h}", "stop"));
+        rig.run(Duration.ofHours(23), Duration.ofMinutes(15));
+        assertThat(gateway.power()).isEqualTo("running");
+        rig.run(Duration.ofHours(3), Duration.ofMinutes(15));
+        assertThat(List.of(gateway.power(), proxy.power())).containsExactly("stopped", "running");
+
+        rig.policies(OciRig.policy("azure.application-gateway", "idle: {for: 2h}", "stop"));
+        gateway.power("running");
+        rig.run(Duration.ofMinutes(110), Duration.ofMinutes(5));
+        assertThat(gateway.power()).isEqualTo("running");
+        rig.run(Duration.ofHours(1), Duration.ofMinutes(5));
+        assertThat(gateway.power()).isEqualTo("stopped");
+    }
+
+    @Test
+    void aContainerAppIsTheSameAppWithOrWithoutAZoneInItsTime() {
+        AzureObject app = apps.containerApp("web", 1, 3).set("/systemData/createdAt", "2023-11-09T14:02:07.8281793");
+        Resource without = ServiceTraps.listed(rig, "azure.container-app", "web");
+        app.set("/systemData/createdAt", "2023-11-09T14:02:07.8281793Z");
+
+        assertThat(without.mayBeSameObject(ServiceTraps.listed(rig, "azure.container-app", "web")))
+                .isTrue();
+        assertThat(without.usage().createdAt()).isEqualTo("2023-11-09T14:02:07.8281793Z");
     }
 
     @Test

@@ -2,8 +2,11 @@ package dev.fallow.cloud.azure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import dev.fallow.demo.sandbox.Reply;
+import dev.fallow.demo.sandbox.Request;
 import dev.fallow.demo.sandbox.Workload;
 import dev.fallow.demo.sandbox.azure.AzureObject;
 import dev.fallow.demo.sandbox.azure.DataServices;
@@ -14,11 +17,15 @@ import dev.fallow.model.resource.Resource;
 import dev.fallow.testing.OciRig;
 import dev.fallow.testing.Rig;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AzureDatabasesTest {
     private static final String IDLE = "idle: {for: 2h}";
@@ -94,6 +101,55 @@ class AzureDatabasesTest {
     }
 
     @Test
+    void writesCountThoughOneKindOfWriteHasNoSamples() {
+        data.mysql("unused", SIZE);
+        data.mysql("only-inserts", SIZE).emitting("Com_insert", Map.of(), 1);
+        editMetric("Com_delete", (request, metric) -> metric.putArray("timeseries"));
+
+        assertThat(statuses("azure.mysql-server", IDLE, "stop")).isEqualTo(Map.of("unused", "due"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"12, due", "31, ''", "1000, unknown"})
+    void theTransactionsOfAllDatabasesAddUp(int databases, String status) {
+        data.postgres("shared", SIZE);
+        // Each database has two transactions a minute, and the limit is 60.
+        editMetric("xact_total", (request, metric) -> {
+            JsonNode series = metric.path("timeseries").get(0);
+            int given = Math.min(databases, Integer.parseInt(request.query().getOrDefault("top", "10")));
+            metric.putArray("timeseries").addAll(Collections.nCopies(given, series));
+        });
+
+        assertThat(String.join(
+                        "",
+                        rig.scan(OciRig.policy("azure.postgres-server", IDLE, "report"))
+                                .statuses()
+                                .values()))
+                .isEqualTo(status);
+    }
+
+    private void editMetric(String name, BiConsumer<Request, ObjectNode> edit) {
+        rig.traffic()
+                .always(
+                        "getBatch",
+                        (request, service) -> service.get()
+                                .edited(json -> json.findParents("timeseries").stream()
+                                        .filter(metric ->
+                                                metric.path("id").asText().endsWith("/" + name))
+                                        .forEach(metric -> edit.accept(request, (ObjectNode) metric))));
+    }
+
+    @Test
+    void aMissingListOfReplicasProvesNothingWhileItsServerExists() {
+        data.replicaOf(data.postgres("primary", SIZE), "replica");
+        rig.traffic().always("^GET .*/replicas", (request, service) -> Reply.error(404, "NotFound", "No."));
+
+        assertThat(rig.scan(OciRig.policy("azure.postgres-server", IDLE, "stop"))
+                        .statuses())
+                .containsEntry("primary", "unknown");
+    }
+
+    @Test
     void aManagedInstanceIsHeldWhereAzureWouldRefuseOrHasItsOwnSchedule() {
         data.managedInstance("plain", "GP_Gen5", 4);
         data.managedInstance("critical", "BC_Gen5", 4);
@@ -166,6 +222,16 @@ class AzureDatabasesTest {
 
         assertThat(statuses("azure.sql-elastic-pool", "orphaned: {for: 0s}", "delete"))
                 .isEqualTo(Map.of("empty", "due", "on-a-kept-server", "held"));
+    }
+
+    @Test
+    void aPoolIsNotActedOnWhileItsServerAndSoItsServersTagsCannotBeSeen() {
+        data.elasticPool("kept", "pool", 100);
+        rig.azure()
+                .dropFromIndex(data.sqlServer("kept").tag("fallow-keep", "true").id()::equals);
+
+        assertThat(statuses("azure.sql-elastic-pool", "orphaned: {for: 0s}", "delete"))
+                .isEqualTo(Map.of("pool", "unknown"));
     }
 
     @Test

@@ -104,16 +104,17 @@ public final class ArmClient {
         boolean absent = answer.saysAbsent()
                 || (answer.status() == 404
                         && !ArmId.of(id).root().equalsIgnoreCase(id)
-                        && children(type, id.substring(0, id.lastIndexOf('/'))).stream()
+                        && children(type, id.substring(0, id.lastIndexOf('/'))).orElse(List.of()).stream()
                                 .noneMatch(
                                         sibling -> sibling.path("id").asText().equalsIgnoreCase(id)));
         return absent ? Optional.empty() : Optional.of(ArmDocument.of(content(answer)));
     }
 
-    /** Empty too where Azure says that their parent does not exist. One that was just deleted stays in the index for a while. */
-    public List<JsonNode> children(ArmType type, String path) {
-        Answer first = atFirstKnown(type.versions(), version -> get(url(path, version)));
-        return first.saysAbsent() ? List.of() : pages(first, "value", "nextLink");
+    /** Empty where Azure says that there is no such list, as it does for a parent that has been deleted. */
+    public Optional<List<JsonNode>> children(ArmType type, String path) {
+        String query = type.is(ArmType.Quirk.LISTS_STATUS_IF_ASKED) ? "&$expand=instanceView" : "";
+        Answer first = atFirstKnown(type.versions(), version -> get(url(path, version) + query));
+        return first.saysAbsent() ? Optional.empty() : Optional.of(pages(first, "value", "nextLink"));
     }
 
     /** Empty too where the subscription has never used the type's provider, or the cloud does not offer the type. */

@@ -3,6 +3,7 @@ package dev.fallow.cloud.azure.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.cloud.JsonDocument;
 import dev.fallow.cloud.azure.AzureDrivers;
+import dev.fallow.model.Times;
 import dev.fallow.model.Words;
 import java.time.Instant;
 import java.util.Map;
@@ -45,6 +46,12 @@ public record ArmDocument(ArmId id, JsonNode json) implements JsonDocument {
 
     public boolean isBeingCopied() {
         return properties().path("completionPercent").asDouble(100) < 100;
+    }
+
+    /** Container Apps and Synapse write some times with no zone. They are in UTC. */
+    @Override
+    public Optional<Instant> time(String pointer) {
+        return JsonDocument.super.time(pointer).or(() -> Times.parseSince(text(pointer) + "Z"));
     }
 
     public Optional<Instant> createdAt() {

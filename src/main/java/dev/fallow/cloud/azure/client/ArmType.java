@@ -15,6 +15,8 @@ public final class ArmType {
         NUMEROUS,
         /** Some Azure clouds do not offer it at all. */
         MAY_BE_MISSING,
+        /** Its list gives each one's power only when the call asks for that. */
+        LISTS_STATUS_IF_ASKED,
         /** Its parts inherit its tags, as they do their group's. */
         WORKSPACE,
         /** Its {@code managedBy} names the machine that it is attached to, and not a service that owns it. */

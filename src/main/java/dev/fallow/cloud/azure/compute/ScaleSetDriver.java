@@ -24,6 +24,7 @@ import dev.fallow.model.resource.ActionPlan;
 import dev.fallow.model.resource.Caution;
 import dev.fallow.model.resource.Fact;
 import dev.fallow.model.resource.Kind;
+import dev.fallow.model.resource.PowerState;
 import dev.fallow.model.resource.Setting;
 import dev.fallow.model.resource.Step;
 import dev.fallow.model.telemetry.Metric;
@@ -45,6 +46,8 @@ public final class ScaleSetDriver implements AzureDriver {
             .withOperationsIn("operations", "diskOperations");
     /** A Flexible set's machines are ordinary ones. A set that another service owns is held whatever its machines say. */
     private static final ArmType MACHINES = TYPE.child("virtualMachines", "scale sets' machines")
+            .with(ArmType.Quirk.LISTS_STATUS_IF_ASKED)
+            .readBy(TYPE.may("virtualMachines/read"), TYPE.may("virtualMachines/instanceView/read"))
             .onlyUnder((set, inventory) ->
                     !set.text("/properties/orchestrationMode").equalsIgnoreCase("Flexible")
                             && ServiceOwners.of(set, inventory).isEmpty());
@@ -199,7 +202,12 @@ public final class ScaleSetDriver implements AzureDriver {
         }
         if (capacity.isIntegralNumber()) {
             draft.nodes(capacity.asLong());
-            draft.charges(new Charge(VmDriver.meter(set.region(), size, machine), capacity.asLong()));
+            // The capacity counts deallocated machines, which do not bill.
+            long deallocated = machines.stream()
+                    .filter(vm -> VmDriver.powerOf(vm) == PowerState.STOPPED)
+                    .count();
+            draft.charges(new Charge(
+                    VmDriver.meter(set.region(), size, machine), Math.max(0, capacity.asLong() - deallocated)));
         }
     }
 

@@ -125,6 +125,10 @@ public final class ApplicationGatewayDriver implements AzureDriver {
                     Caution.Type.MANAGED,
                     "It belongs to a Kubernetes ingress controller, whose next update would start it again");
         }
+        if (gateway.has("/properties/routingRules")) {
+            draft.caution(
+                    Caution.Type.UNMEASURED, "It also routes TCP or TLS, which its counts of HTTP requests leave out");
+        }
         if (!gateway.at("/properties/backendAddressPools").isArray()) {
             draft.useUnknown("Azure did not give its backend pools");
         } else {

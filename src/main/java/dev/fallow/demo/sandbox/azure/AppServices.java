@@ -100,9 +100,10 @@ public final class AppServices {
     @CanIgnoreReturnValue
     public AzureObject containerApp(String name, int least, int most) {
         return group.add(CONTAINER_APP, name)
+                // This service writes the time with no zone.
                 .set(
                         "/systemData/createdAt",
-                        azure.now().minus(Duration.ofDays(90)).toString())
+                        azure.now().minus(Duration.ofDays(90)).toString().replace("Z", ""))
                 .set("/properties/runningStatus", "Running")
                 .set("/properties/workloadProfileName", "Consumption")
                 .set(

@@ -2,6 +2,7 @@ package dev.fallow.demo.sandbox.azure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.demo.sandbox.Request;
 import java.util.LinkedHashMap;
@@ -101,16 +102,19 @@ final class ArmApi {
                             request,
                             azure.all(children.group(2) + children.group(3)).stream()
                                     .filter(child -> child.id().startsWith(parent.id() + "/"))
-                                    .map(AzureObject::model)
+                                    .map(child -> asked(request, child))
                                     .toList()))
                     .orElseGet(() -> Reply.error(404, "ParentResourceNotFound", children.group(1) + " was not found."));
         }
         return azure.find(request.path())
-                .map(thing -> Reply.ok(
-                        request.parameter("$expand").equals("instanceView") ? thing.document() : thing.model()))
+                .map(thing -> Reply.ok(asked(request, thing)))
                 .orElseGet(() -> PretendAzure.lower(request.path()).contains("/computes/")
                         ? Reply.empty(404)
                         : notFound(request.path()));
+    }
+
+    private static JsonNode asked(Request request, AzureObject thing) {
+        return request.parameter("$expand").equals("instanceView") ? thing.document() : thing.model();
     }
 
     private Reply page(Request request, List<?> items) {
