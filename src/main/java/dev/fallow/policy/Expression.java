@@ -154,7 +154,7 @@ public final class Expression {
             facts.put("ageDays", Duration.between(createdAt, now).toSeconds() / 86_400.0);
         }
         Instant changedAt = resource.usage().changedAt();
-        if (changedAt != null) {
+        if (changedAt != null && !resource.kind().is(Kind.Trait.DETACHES_UNDATED)) {
             facts.put("unchangedDays", Duration.between(changedAt, now).toSeconds() / 86_400.0);
         }
         return facts;

@@ -11,9 +11,9 @@ import dev.fallow.cloud.oci.client.OciClient;
 import dev.fallow.cloud.oci.client.OciHttp;
 import dev.fallow.cloud.oci.client.OciType;
 import dev.fallow.cloud.oci.client.Service;
-import dev.fallow.demo.sandbox.Reply;
 import dev.fallow.model.CloudFailure;
 import dev.fallow.model.StoredAs;
+import dev.fallow.model.Words;
 import dev.fallow.model.finding.Intent;
 import dev.fallow.model.resource.Kind;
 import dev.fallow.model.resource.Step;
@@ -116,7 +116,11 @@ final class OciChanges implements Changes {
             return new Reply.Throttled(USUAL_WAIT);
         }
         if (answer.status() >= 500 || answer.status() == 408) {
-            return new Reply.Lost(api.complaint(answer, region));
+            String complaint = api.complaint(answer, region);
+            // OCI gives this refusal as an internal error, and throttles a caller that tries again at once.
+            return Words.lower(complaint).contains("out of host capacity")
+                    ? new Reply.Refused(complaint, true)
+                    : new Reply.Lost(complaint);
         }
         if (answer.status() >= 300) {
             return new Reply.Refused(api.complaint(answer, region), MAY_PASS.contains(answer.status()));

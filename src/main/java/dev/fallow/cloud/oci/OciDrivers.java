@@ -102,6 +102,8 @@ public final class OciDrivers implements Kinds.Provider {
         } else if (!LifecycleStates.isAtRest(document)) {
             draft.caution(
                     Caution.Type.UNREADABLE, "Its state, '" + document.state() + "', is not one that Fallow knows");
+        } else if (!LifecycleStates.isWell(document)) {
+            draft.caution(Caution.Type.FUTILE, "Its state is " + document.state(), Action.SCALE);
         }
         ownerOf(document)
                 .or(() -> Optional.of("Oracle's platform services")

@@ -44,7 +44,7 @@ public record Fact(String name, Type type, String meaning) {
             new Fact(
                     "unchangedDays",
                     Type.NUMBER,
-                    "Days since it was last started, stopped, attached or detached, where the cloud says"));
+                    "Days since it was last started, stopped, attached or detached, where the cloud says. OCI's volumes lack it."));
 
     public static Fact text(String name, String meaning) {
         return new Fact(name, Type.TEXT, meaning);

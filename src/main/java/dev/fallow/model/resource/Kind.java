@@ -28,6 +28,8 @@ public final class Kind implements Comparable<Kind> {
         RUNS_JOBS,
         /** The cloud says when its present state began, so a wait need not count from when Fallow first saw it. */
         DATED,
+        /** The cloud says when it was attached but not when it was detached, so its last change may be later than it seems. */
+        DETACHES_UNDATED,
         /** Scaling it down destroys machines. For other kinds, scaling lowers a minimum and lets work finish. */
         SHRINKS,
         /** Its machines are measured, and removed, one by one. */

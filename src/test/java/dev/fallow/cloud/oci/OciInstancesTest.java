@@ -131,6 +131,23 @@ class OciInstancesTest {
     }
 
     @Test
+    void aStartWithNoCapacityFailsWithItsCauseAndIsNotSentAgainAtOnce() {
+        OciObject instance = lab.instance("vm", FLEX);
+        rig.start(policy("oci.instance", "running: {for: 0s}", "stop"));
+        tenancy.finish();
+        rig.traffic()
+                .always(
+                        "^POST .*/instances/",
+                        (request, service) -> Reply.ociError(500, "InternalError", "Out of host capacity."));
+
+        rig.fallow("undo", instance.id()).done();
+        rig.run(Duration.ofSeconds(50), Duration.ofSeconds(5));
+
+        assertThat(tenancy.changes()).hasSize(2);
+        assertThat(rig.audit("action.failed")).singleElement().asString().contains("Out of host capacity");
+    }
+
+    @Test
     void sixtyStopsGetThroughThrottlingInOnePass() {
         List<OciObject> instances = IntStream.range(0, 60)
                 .mapToObj(number -> lab.instance("vm" + number, FLEX))

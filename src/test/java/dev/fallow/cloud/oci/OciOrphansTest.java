@@ -74,6 +74,17 @@ class OciOrphansTest {
     }
 
     @Test
+    void anOldAttachmentDoesNotSayHowLongAVolumeHasBeenDetached() {
+        lab.attach(lab.volume("just-detached", 50), lab.instance("vm", FLEX))
+                .set("/timeCreated", "2020-01-01T00:00:00Z")
+                .becomes("DETACHED");
+        assertThat(rig.scan(OciRig.policy(
+                                "oci.volume", "orphaned: {for: 0s}, expr: resource.unchangedDays > 30", "delete"))
+                        .statuses())
+                .isEqualTo(Map.of("just-detached", "unknown"));
+    }
+
+    @Test
     void whatOnlyLooksUnusedIsLeftAndWhatIsFreeSavesNothing() {
         lab.volume("grouped", 50).set("/volumeGroupId", "ocid1.volumegroup.oc1..one");
         lab.volume("clone", 50)

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OciServicesTest {
     private static final String IDLE = "idle: {for: 2h}";
@@ -138,6 +140,16 @@ class OciServicesTest {
         assertThat(tenancy.changes()).containsExactly("PUT /nodePools/" + pool.id());
         assertThat(tenancy.finding(kept).reason()).contains("keep tag");
         assertThat(tenancy.finding(old).reason()).contains("by the subnet");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NEEDS_ATTENTION", "FAILED"})
+    void anUnhealthyNodePoolIsNotShrunk(String state) {
+        OciObject pool = services.nodePool("plain", OciRig.FLEX, 3).becomes(state);
+        rig.start(OciRig.policy("oci.node-pool", IDLE, "{scale: {to: 1, disposable: true}}, restore: false"));
+        tenancy.finish();
+        assertThat(tenancy.changes()).isEmpty();
+        assertThat(tenancy.finding(pool).reason()).contains("Its state is " + state);
     }
 
     @Test

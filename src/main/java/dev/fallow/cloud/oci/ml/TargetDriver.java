@@ -3,7 +3,6 @@ package dev.fallow.cloud.oci.ml;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.fallow.cloud.Operations;
-import dev.fallow.cloud.oci.LifecycleStates;
 import dev.fallow.cloud.oci.OciCall;
 import dev.fallow.cloud.oci.OciDraft;
 import dev.fallow.cloud.oci.OciDriver;
@@ -108,9 +107,6 @@ public final class TargetDriver implements OciDriver {
         draft.shape(shape);
         draft.caution(Caution.Type.NEEDS_APPROVAL, "A compute target is deleted only with approval", Action.DELETE);
         draft.caution(Caution.Type.LOSS, "Its OCID, since an undo makes a new target", Action.DELETE);
-        if (LifecycleStates.isAtRest(target) && !LifecycleStates.isWell(target)) {
-            draft.caution(Caution.Type.FUTILE, "Its state is " + target.state(), Action.SCALE);
-        }
         if (!scaling.isReadable() || !target.at(NODES).isIntegralNumber()) {
             draft.useUnknown("OCI did not give its node count and all its scaling policy");
             return;

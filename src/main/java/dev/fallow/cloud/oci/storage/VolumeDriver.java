@@ -88,7 +88,7 @@ public final class VolumeDriver implements OciDriver {
     @Override
     public Kind.Builder declare() {
         return Kind.named("oci.volume", "volume")
-                .traits(Kind.Trait.ATTACHABLE)
+                .traits(Kind.Trait.ATTACHABLE, Kind.Trait.DETACHES_UNDATED)
                 .facts(
                         STATE,
                         Fact.flag("boot", "Whether it is a boot volume"),
