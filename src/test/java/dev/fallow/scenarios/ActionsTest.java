@@ -29,6 +29,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ActionsTest {
     private static final String AT_ONCE = withoutNotice(STOP_IDLE);
@@ -59,6 +60,33 @@ class ActionsTest {
         assertThat(machines).allMatch(vm -> vm.power().equals("deallocated"));
         assertThat(rig.changes()).hasSize(85);
         assertThat(rig.audit("action.succeeded")).hasSize(60);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {429, 503})
+    void aStartThatMustBeSentAgainGoesBeforeTheOthersAreFollowedUp(int status) {
+        machines(5);
+        rig.skip(Duration.ofHours(8));
+        rig.start(
+                "  - {name: nights, kinds: [azure.vm], scope: all, when: {outside: office}, action: stop, grace: 0s, force: true, mode: enforce}\n",
+                Policies.OFFICE);
+        rig.run(Duration.ofMinutes(5));
+        rig.runUntil("06:59", Duration.ofHours(12));
+        rig.azure().operationsTake(Duration.ofHours(1));
+        rig.traffic()
+                .times(
+                        1,
+                        "vm-04/start",
+                        (request, service) ->
+                                Reply.error(status, "Busy", "Later.").with("Retry-After", "120"));
+        rig.skip(Duration.ofMinutes(1));
+        rig.tick();
+        assertThat(rig.traffic().matching("/start")).hasSize(5);
+
+        rig.skip(Duration.ofMinutes(15));
+        assertThat(rig.stages().actuator().step()).isTrue();
+
+        assertThat(rig.traffic().matching("vm-04/start")).hasSize(2);
     }
 
     @Test

@@ -39,8 +39,9 @@ public final class IntentTable {
     public void save(Intent intent) {
         Intent.Work work = intent.work();
         sql.update(
-                "UPDATE intents SET state = ?, deletes = ?, started_at = ?, ended_at = ?, body = ? WHERE id = ?",
+                "UPDATE intents SET state = ?, accepted = ?, deletes = ?, started_at = ?, ended_at = ?, body = ? WHERE id = ?",
                 intent.state(),
+                intent.acceptedAt().isPresent() ? 1 : 0,
                 intent.verdict().plan().deletes(),
                 work == null ? null : work.startedAt(),
                 intent.endedAt(),
@@ -126,11 +127,15 @@ public final class IntentTable {
         return lanes;
     }
 
-    /** The intents that can be claimed. */
-    public List<String> due(String lane, boolean queuedFirst, Instant wallTime, int most) {
+    /**
+     * The intents that can be claimed.
+     *
+     * @param unsentFirst whether those with no accepted call come first, as against those that have started
+     */
+    public List<String> due(String lane, boolean unsentFirst, Instant wallTime, int most) {
         return sql.texts(
-                "SELECT id FROM intents WHERE ended_at IS NULL AND lane = ? AND due_at <= ? AND lease_until <= ? ORDER BY state "
-                        + (queuedFirst ? "ASC" : "DESC") + ", due_at, resource LIMIT ?",
+                "SELECT id FROM intents WHERE ended_at IS NULL AND lane = ? AND due_at <= ? AND lease_until <= ? ORDER BY "
+                        + (unsentFirst ? "accepted" : "state DESC") + ", due_at, resource LIMIT ?",
                 lane,
                 wallTime,
                 wallTime,
