@@ -201,7 +201,8 @@ class PrometheusTest {
         rig.group().vm("unseen", GPU_SIZE);
         rig.group().vm("other", "Standard_B2s");
         rig.start(STOP_IDLE);
-        rig.observe();
+        // A later pass reads the older history. The first pass alone can leave too little for a stop.
+        rig.run(Duration.ofMinutes(15));
 
         Outcome backtest = rig.fallow("backtest", "--source", source, "--format", "json");
         assertThat(backtest.json().path("stops").findValuesAsText("name")).containsOnly("trainer", "other");
